@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from anchored.base.errors import AnchoredError, PanelError, ParameterError
 
 if TYPE_CHECKING:
-    from anchored.estimators import AnchoredEstimate, ConsensusGap
     from anchored.ledger.record import record
     from anchored.ledger.verify import verify_ledger
     from anchored.panel.read import read_panel
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from anchored.reports.preview.workbook import preview
     from anchored.reports.review.run import review
     from anchored.research.backtest import backtest
+    from anchored.research.estimators import AnchoredEstimate, ConsensusGap
     from anchored.research.forecast.compare.run import compare_forecasts
     from anchored.research.forecast.run import forecast
     from anchored.research.market.run import market_test
@@ -50,8 +50,8 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
-    "AnchoredEstimate": "anchored.estimators",
-    "ConsensusGap": "anchored.estimators",
+    "AnchoredEstimate": "anchored.research.estimators",
+    "ConsensusGap": "anchored.research.estimators",
     "backtest": "anchored.research.backtest",
     "compare_forecasts": "anchored.research.forecast.compare.run",
     "export_audit": "anchored.reports.audit.export",

@@ -17,6 +17,8 @@ from anchored.panel.known.track_record import TrackRecord, track_record
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.report import unread_notes, what_did_not_join
+from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.files import settings_for
 from anchored.rule.estimate import estimate
 from anchored.rule.explain import explain
 from anchored.rule.fields import ALWAYS, choose_fields, has_levels, has_posterior
@@ -33,8 +35,6 @@ from anchored.rule.sets.coverage import set_of_each
 from anchored.rule.sets.parameters import NO_SET, ParameterSet
 from anchored.rule.sets.scope import OWN_MODEL, ScopeFacts
 from anchored.rule.summary import Summary, refusals_by_reason
-from anchored.settings.cells import Settings
-from anchored.settings.files import settings_for
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ import pytest
 import anchored
 from anchored.reports.demo import write_demo
 from anchored.rule.gate import REASON_NAMES
-from tests import libreoffice
+from tests.support import libreoffice
 
 AS_OF = "2026-04-15"
 

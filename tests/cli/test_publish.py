@@ -10,7 +10,7 @@ import pytest
 import tomli_w
 
 from anchored.cli.main import COMMANDS
-from tests.panels import AS_OF, ROUND, long_panel
+from tests.support.panels import AS_OF, ROUND, long_panel
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pandas as pd
 from openpyxl import Workbook
 
 from anchored import read_panel, record
-from tests.panels import ROUND
+from tests.support.panels import ROUND
 
 
 def paste(**columns):

@@ -23,8 +23,8 @@ from anchored.ledger.withdraw import withdraw
 from anchored.panel.recorded.database import reading
 from anchored.rule.sets.parameters import Coefficients
 from tests.ledger.desks import history, paste, recorded, row, write_model
-from tests.panels import ROUND, long_panel, published
 from tests.research import simulated_history
+from tests.support.panels import ROUND, long_panel, published
 
 
 def test_a_live_value_is_in_its_own_records_publication_and_no_earlier_one(ledger):

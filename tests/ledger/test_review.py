@@ -13,7 +13,7 @@ from anchored import AnchoredError, backtest, fit_set, read_panel, record, revie
 from anchored.ledger.withdraw import withdraw
 from anchored.rule.sets.parameters import Coefficients
 from tests.ledger.desks import paste, recorded, write_model
-from tests.panels import LONG_HEADER, ROUND, long_panel
+from tests.support.panels import LONG_HEADER, ROUND, long_panel
 
 
 def actual(value, day="2025-04-24", subject="ACME"):

@@ -25,7 +25,7 @@ from anchored.panel.sources.grid import RangeGrid
 from anchored.panel.write import write_table
 from anchored.publish import publish
 from anchored.xlsx import package
-from tests.panels import AS_OF, LONG_HEADER, ROUND, long_panel, published
+from tests.support.panels import AS_OF, LONG_HEADER, ROUND, long_panel, published
 
 ROWS = [
     ["NA", "eps", "2025Q1", "model", datetime(2025, 4, 13), 2.2],

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from anchored import PanelError, publish_anchored, read_panel
-from tests.panels import LONG_HEADER, ROUND
+from tests.support.panels import LONG_HEADER, ROUND
 
 AS_OF = "2026-04-15"
 

@@ -363,8 +363,8 @@ def test_the_long_layout_gives_the_same_publication(tmp_path, anchored_cli, case
 
 
 def test_every_shipped_layout_is_valid_tried_and_documented():
-    manual = (Path(__file__).parents[2] / "docs/reference/layouts.md").read_text("utf-8")
-    for path in SHIPPED_FOLDER.glob("*.toml"):
+    manual = (Path(__file__).parents[2] / "docs/reference/reading/layouts.md").read_text("utf-8")
+    for path in SHIPPED_FOLDER.rglob("*.toml"):
         LayoutFile.model_validate(tomllib.loads(path.read_text("utf-8")))
         assert f"`{path.stem}`" in manual
     assert {name for name, each in shipped_layouts().items() if each.shape != "across"} == {*CASES}

@@ -11,7 +11,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from anchored import PanelError, publish_anchored, read_panel
 from anchored.panel.model import Origin
 from anchored.panel.sources.grid import RangeGrid
-from tests.panels import LONG_HEADER, ROUND
+from tests.support.panels import LONG_HEADER, ROUND
 
 AS_OF = "2026-04-15"
 TWO_ROWS = (

@@ -8,7 +8,7 @@ from anchored import read_panel
 from anchored.panel.known.track_record import track_record
 from anchored.panel.model import LIVE, Source
 from anchored.panel.parse.period_places import NEXT_YEAR
-from tests.panels import LONG_HEADER
+from tests.support.panels import LONG_HEADER
 
 TODAY = np.datetime64("2025-04-15", "us")
 OPEN = ("A", "eps", "2025Q1", "consensus", "2025-04-10", 1.0)

@@ -11,11 +11,11 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font
 from openpyxl.worksheet.formula import ArrayFormula
 
-from tests import libreoffice
 from tests.refresh import books
 from tests.refresh.books import MONDAY, TUESDAY, key, row, surprise
 from tests.refresh.refreshing import refresh
 from tests.refresh.test_carrying import Desk
+from tests.support import libreoffice
 from tests.xlsx import conformance
 
 IDS = " ".join(f'{name}="{{00000000-0000-0000-0000-000000000001}}"' for name in ("id", "personId"))

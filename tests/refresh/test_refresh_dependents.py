@@ -6,10 +6,10 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from anchored.xlsx.edit.editor import Editor
-from tests import libreoffice
 from tests.refresh import books
 from tests.refresh.books import MONDAY, TUESDAY, WEDNESDAY, surprise, table
 from tests.refresh.refreshing import refresh, refused
+from tests.support import libreoffice
 from tests.xlsx import conformance
 
 STALE = 987654

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from anchored.base.errors import AnchoredError
+from anchored.panel.settings.cells import Settings
 from anchored.refresh import closed as module
 from anchored.refresh import lock
-from anchored.settings.cells import Settings
 from anchored.xlsx.edit.editor import Editor
 from tests.refresh import books
 from tests.refresh.books import MONDAY, TUESDAY, WEDNESDAY

@@ -5,9 +5,9 @@ import pytest
 
 import anchored
 from anchored.base.errors import AnchoredError, ParameterError
+from anchored.panel.settings.cells import read_settings, sets_named_in
 from anchored.reports.template import write_template
 from anchored.rule.sets.catalog import SHIPPED_FOLDER
-from anchored.settings.cells import read_settings, sets_named_in
 from tests.refresh import books
 from tests.refresh.books import MONDAY, table
 from tests.refresh.refreshing import refresh, refused

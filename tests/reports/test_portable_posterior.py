@@ -9,9 +9,9 @@ import pytest
 from anchored import publish_anchored
 from anchored.reports.portable import write_portable
 from tests.excel.cases import NA, OMITTED, VALUE, column
-from tests.panels import LONG_HEADER
 from tests.reports.engines import ENGINES
 from tests.reports.test_portable import calculated
+from tests.support.panels import LONG_HEADER
 
 FIELDS = ["posterior_level", "level_low", "level_high", "beat_probability"]
 NOTHING = ["#N/A"] * len(FIELDS)

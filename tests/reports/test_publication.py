@@ -4,9 +4,9 @@ from anchored import read_panel
 from anchored.base.errors import WorkbookError
 from anchored.publish import publish
 from anchored.reports.publication import write_publication
-from anchored.xlsx.edit import cell_xml
-from tests import libreoffice
+from anchored.xlsx.edit.sheet import cell_xml
 from tests.refresh import books
+from tests.support import libreoffice
 from tests.xlsx import conformance
 
 

@@ -9,7 +9,7 @@ import tomli_w
 from anchored import ParameterError, load_parameters
 from anchored.rule.sets import catalog
 from anchored.rule.sets.schema import validated_set
-from tests.panels import ROUND
+from tests.support.panels import ROUND
 
 ROUND_TOML = tomli_w.dumps(ROUND.to_document())
 # A shipped set is never edited. If one of these fails, restore the file and add a new version.

@@ -17,7 +17,7 @@ from anchored.publish import match_sets, publish
 from anchored.rule.sets.coverage import set_for_metric
 from anchored.rule.sets.parameters import NO_SET
 from anchored.rule.sets.scope import Scope
-from tests.panels import LONG_HEADER, ROUND
+from tests.support.panels import LONG_HEADER, ROUND
 
 NOW = datetime(2026, 4, 15)
 NEXT = replace(

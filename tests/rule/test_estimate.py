@@ -10,7 +10,7 @@ from anchored.rule.explain import explain
 from anchored.rule.gate import REASON_NAMES
 from anchored.rule.sets.parameters import NO_SET
 from anchored.rule.signals import Inputs
-from tests.panels import ROUND
+from tests.support.panels import ROUND
 
 NAN = math.nan
 

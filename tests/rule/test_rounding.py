@@ -13,7 +13,7 @@ from pandas.testing import assert_frame_equal
 from anchored import publish_anchored
 from anchored.rule.fields import DEFAULT_FIELDS, is_level
 from anchored.rule.rounding import CONTRIBUTIONS
-from tests.panels import AS_OF, ROUND, published
+from tests.support.panels import AS_OF, ROUND, published
 
 NO_LEVELS = [name for name in DEFAULT_FIELDS if not is_level(name)]
 SIGNALS = ["expected_surprise", "consensus_gap", "revision"]

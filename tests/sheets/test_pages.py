@@ -10,7 +10,7 @@ from anchored.sheets import theme
 from anchored.sheets.charts import Chart, Series
 from anchored.sheets.pages import CALLOUT, Look, Page, PageCells, all_typed, write_pages
 from anchored.sheets.table_page import table_page
-from tests import validator
+from tests.support import validator
 from tests.xlsx import conformance
 
 DAYS = np.array(["2026-01-01", "2026-01-11", "2026-03-01"], "datetime64[us]")

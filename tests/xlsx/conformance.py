@@ -18,7 +18,7 @@ from urllib.parse import unquote
 from lxml import etree
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries, rows_from_range
 
-from tests import validator
+from tests.support import validator
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

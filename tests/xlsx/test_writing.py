@@ -14,12 +14,12 @@ from openpyxl.styles import Font
 from anchored.base.columns import Labels
 from anchored.base.errors import WorkbookError
 from anchored.xlsx.addresses import MAX_ROWS, Area
-from anchored.xlsx.edit.cell_xml import Block, SheetColumn, one_row
 from anchored.xlsx.edit.editor import Editor
+from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn, one_row
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Style, Styles
 from anchored.xlsx.edit.table_part import add_table, shape_table
 from anchored.xlsx.edit.workbook_part import add_sheet
-from anchored.xlsx.edit.worksheet import Worksheet
 from anchored.xlsx.markup import parse
 from anchored.xlsx.package import Package
 from anchored.xlsx.read.book import Book

@@ -13,14 +13,14 @@ from anchored.cli.options import (
 )
 from anchored.cli.reports import days, print_paragraph, print_report_table
 from anchored.cli.terminal import note
+from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.files import settings_for
 from anchored.panel.write import TABLE_SUFFIXES
 from anchored.research.backtest import Backtest, backtest
 from anchored.research.history.facts import read_facts
 from anchored.research.scoring.backtest_tables import describe_scope, report_tables
 from anchored.research.scoring.walk_forward import REFIT_MONTHS
 from anchored.saving.guard import check_target
-from anchored.settings.cells import Settings
-from anchored.settings.files import settings_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

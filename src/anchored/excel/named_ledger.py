@@ -7,7 +7,7 @@ from pathlib import Path
 
 from anchored.base.errors import AnchoredError, quoted
 from anchored.panel.choices.desk import is_desk_file
-from anchored.settings.paths import is_on_forbidden_network, located
+from anchored.panel.settings.paths import is_on_forbidden_network, located
 
 LEDGER_SUFFIX = ".ledger"
 # `anchored record` takes any name, and these are usual for SQLite. Other databases are refused.

@@ -12,8 +12,8 @@ import numpy as np
 
 from anchored.base.columns import Integers, Labels
 from anchored.panel.joining.assemble import assemble
-from anchored.panel.joining.company_periods import MOVED_DAYS
 from anchored.panel.joining.join import as_known, joined
+from anchored.panel.joining.periods.company import MOVED_DAYS
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LIVE, Desk, Panel, Source
 from anchored.panel.parse.period_places import NEXT_REPORT, REPORT_PREFIX, period_position

@@ -42,11 +42,11 @@ from anchored.panel.recorded.contents import (
 )
 from anchored.panel.recorded.database import Database, Record, reading, writing
 from anchored.panel.recorded.history import history
+from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.files import settings_for
 from anchored.publish import Publication, publish
 from anchored.rule.sets.catalog import SetNames, choose_sets
 from anchored.rule.sets.parameters import ParameterSet
-from anchored.settings.cells import Settings
-from anchored.settings.files import settings_for
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from anchored.base.errors import WorkbookError
+from anchored.panel.settings.cells import Cell
 from anchored.refresh.carrying.moves import ON_KEPT, ON_PUBLICATION, OUR_SHEETS
 from anchored.refresh.carrying.surroundings import (
     Position,
@@ -18,12 +19,11 @@ from anchored.refresh.carrying.surroundings import (
 from anchored.refresh.contents import TableContent
 from anchored.refresh.ownership import PUBLICATION, SLOTS, FoundTable, Slot, in_the_way, new_ground
 from anchored.refresh.table_writer import Inherited
-from anchored.settings.cells import Cell
 from anchored.sheets.theme import is_refusal_test
 from anchored.xlsx.addresses import Area, cell_name
-from anchored.xlsx.edit.attachments import attachments_of
-from anchored.xlsx.edit.comments import commented_cells
-from anchored.xlsx.edit.worksheet import Worksheet
+from anchored.xlsx.edit.sheet.attachments import attachments_of
+from anchored.xlsx.edit.sheet.comments import commented_cells
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.linkage import Linkage, Place
 from anchored.xlsx.formulas.sites import Site, Written
 from anchored.xlsx.read.book import Book, ListTable, Sheet

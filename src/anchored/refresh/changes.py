@@ -10,9 +10,9 @@ from anchored.base.columns import Column, Floats, Labels
 from anchored.base.wording import counted
 from anchored.panel.model import Keys
 from anchored.panel.parse.names import subject_identity
+from anchored.panel.settings.cells import Cell
 from anchored.publish import Publication
 from anchored.rule.gate import REASON_NAMES, Reason
-from anchored.settings.cells import Cell
 
 KEY_HEADERS = Keys._fields
 Key: TypeAlias = tuple[str, ...]

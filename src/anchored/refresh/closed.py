@@ -14,6 +14,9 @@ from anchored.panel.choices.desk import input_files
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.known.as_of import When
 from anchored.panel.read import OneSource, PanelSource, listed_sources, read_sources
+from anchored.panel.settings.cells import NOTHING_CHOSEN, Settings
+from anchored.panel.settings.files import with_sets_of_desk
+from anchored.panel.settings.workbook import workbook_settings
 from anchored.panel.sources.sheets import find_panel
 from anchored.publish import Publication, publish_with
 from anchored.refresh.book_inputs import input_places
@@ -25,9 +28,6 @@ from anchored.refresh.rewriting import rewrite
 from anchored.rule.fields import has_levels
 from anchored.rule.sets.catalog import SetNames
 from anchored.saving.guard import check_target, saving
-from anchored.settings.cells import NOTHING_CHOSEN, Settings
-from anchored.settings.files import with_sets_of_desk
-from anchored.settings.workbook import workbook_settings
 from anchored.xlsx.edit.editor import Editor
 from anchored.xlsx.edit.workbook_part import check_editable
 from anchored.xlsx.formulas.linkage import Linkage

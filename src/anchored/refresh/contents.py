@@ -24,7 +24,7 @@ from anchored.rule.fields import ALWAYS
 from anchored.sheets.table_page import in_reading_order
 from anchored.sheets.theme import ColumnLayout, lay_out
 from anchored.xlsx.addresses import Area, runs
-from anchored.xlsx.edit.cell_xml import check_fits
+from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
 
 class TableContent(NamedTuple):

@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from anchored.base.errors import WorkbookError, quoted
+from anchored.panel.settings.cells import Cell
 from anchored.refresh import changes, receipt
 from anchored.rule.fields import FIELDS
 from anchored.rule.gate import REASON_NAMES
-from anchored.settings.cells import Cell
 from anchored.xlsx.addresses import Area, cell_name, runs
 
 

@@ -11,9 +11,9 @@ from anchored.refresh.ownership import CHANGES, PUBLICATION
 from anchored.refresh.table_writer import write_tables
 from anchored.xlsx.addresses import WHOLE_SHEET, Area, runs
 from anchored.xlsx.edit.editor import Editor
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Styles
 from anchored.xlsx.edit.workbook_part import add_sheet, drop_calculation_chain, recalculate_on_load
-from anchored.xlsx.edit.worksheet import Worksheet
 from anchored.xlsx.formulas.linkage import Linkage, Place
 from anchored.xlsx.read.book import Book
 

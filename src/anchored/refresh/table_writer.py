@@ -14,11 +14,11 @@ from anchored.sheets.theme import (
     refusal_test,
 )
 from anchored.xlsx.addresses import MAX_ROWS
-from anchored.xlsx.edit.cell_xml import Block, SheetColumn, one_row
-from anchored.xlsx.edit.loose_cells import Placed
+from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn, one_row
+from anchored.xlsx.edit.sheet.loose_cells import Placed
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Style, Styles
 from anchored.xlsx.edit.table_part import add_table, shape_table
-from anchored.xlsx.edit.worksheet import Worksheet
 
 
 class Inherited(NamedTuple):

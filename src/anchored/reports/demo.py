@@ -10,6 +10,7 @@ from anchored.base.errors import AnchoredError
 from anchored.base.files import replacing
 from anchored.ledger.record import record
 from anchored.panel.read import read_panel
+from anchored.panel.settings.cells import Settings
 from anchored.panel.write import write_table
 from anchored.publish import publish
 from anchored.refresh.closed import refresh
@@ -21,7 +22,6 @@ from anchored.reports.invented.street import write_forecasts, write_street
 from anchored.reports.preview.coming import Preview, preview_with
 from anchored.reports.preview.workbook import write_preview
 from anchored.reports.template import write_template
-from anchored.settings.cells import Settings
 
 FILES = {
     "preview.xlsx": "the coming reports, with a page on each company: open this first",

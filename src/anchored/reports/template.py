@@ -10,11 +10,11 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from anchored.base.columns import MOMENT, Labels, Table
 from anchored.base.files import replacing
+from anchored.panel.settings import cells as settings
 from anchored.panel.sources.sheets import PANEL_SHEET
 from anchored.refresh.ownership import CHANGES, PUBLICATION
 from anchored.rule.fields import ALWAYS
 from anchored.rule.sets.catalog import DEFAULT_VERSIONS
-from anchored.settings import cells as settings
 from anchored.sheets import theme
 from anchored.sheets.pages import (
     INPUT,

@@ -22,6 +22,8 @@ from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
 from anchored.panel.model import Origin, Panel
 from anchored.panel.read import PanelSource, read_panel
+from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.files import settings_for
 from anchored.panel.write import write_table
 from anchored.research.history.events import (
     Events,
@@ -44,8 +46,6 @@ from anchored.rule.gate import REASON_NAMES
 from anchored.rule.posterior.update import Posterior
 from anchored.rule.sets.catalog import SetNames, choose_sets
 from anchored.rule.sets.parameters import ParameterSet
-from anchored.settings.cells import Settings
-from anchored.settings.files import settings_for
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from anchored.base.columns import Table
 from anchored.sheets import theme
 from anchored.sheets.pages import Look, Page, PageCells
 from anchored.xlsx.addresses import Area
-from anchored.xlsx.edit.cell_xml import check_fits
+from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
 # What a reader looks for first, where the user has chosen no fields.
 MAIN_FIELDS = ("anchored_level", "consensus", "expected_surprise", "model", "consensus_gap")

@@ -23,10 +23,10 @@ from anchored.sheets import theme
 from anchored.sheets.pages import Look, Page, WorkbookName
 from anchored.sheets.sheet_setup import dress, set_up
 from anchored.xlsx.addresses import MAX_ROWS
-from anchored.xlsx.edit.cell_xml import Block, SheetColumn
 from anchored.xlsx.edit.editor import Editor
+from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn
+from anchored.xlsx.edit.sheet.worksheet import Worksheet as SheetEditor
 from anchored.xlsx.edit.table_part import add_table, shape_table
-from anchored.xlsx.edit.worksheet import Worksheet as SheetEditor
 from anchored.xlsx.markup import RELATIONSHIPS
 from anchored.xlsx.package import Package
 from anchored.xlsx.read.book import Book

@@ -8,7 +8,7 @@ import pytest
 from openpyxl.worksheet.formula import ArrayFormula
 
 from anchored.excel.ribbon.buttons import BUTTONS
-from docs import build_functions
+from docs.scripts import build_functions
 from tests.excel.cases import Error
 from tests.excel.harness.interpreted import from_vba
 from tests.excel.harness.matching import about
@@ -18,7 +18,7 @@ from workbooks.build_model import MODEL, build
 
 def test_the_reference_is_current():
     written = build_functions.PAGE.read_text("utf-8")
-    assert written == build_functions.current_page(), "run docs/build_functions.py"
+    assert written == build_functions.current_page(), "run docs/scripts/build_functions.py"
 
 
 def test_the_guides_first_formulas_give_what_it_says(excel):

@@ -20,9 +20,9 @@ from openpyxl.worksheet.filters import CustomFilter, CustomFilters, FilterColumn
 from openpyxl.worksheet.table import Table
 
 from anchored.reports.audit.verify import verify_audit
-from tests import libreoffice
 from tests.reports.audit.audits import AWKWARD_TEXTS, SMALL, edited, export, table
 from tests.reports.engines import rewritten
+from tests.support import libreoffice
 
 FORMAT_1 = Path(__file__).with_name("format1")
 PUBLICATION, LARGEST = "sheet3.xml", "sheet2.xml"

@@ -223,7 +223,7 @@ def test_a_row_that_excel_could_not_redo_stops_the_export(tmp_path, rows):
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("anchored.xlsx.edit.cell_xml.MAX_ROWS", 4)
+    monkeypatch.setattr("anchored.xlsx.edit.sheet.cell_xml.MAX_ROWS", 4)
     with pytest.raises(WorkbookError, match="needs 5 rows"):
         export(tmp_path)
 

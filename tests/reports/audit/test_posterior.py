@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from anchored.reports.audit.verify import verify_audit
 from anchored.rule.fields import POSTERIOR_FIELDS
-from tests import libreoffice
 from tests.reports.audit.audits import (
     SMALL,
     edited,
@@ -27,6 +26,7 @@ from tests.reports.audit.audits import (
     table,
 )
 from tests.reports.engines import PyOpenVba, without_results
+from tests.support import libreoffice
 from tests.xlsx import conformance
 
 NO_LEVELS = "posterior_surprise,surprise_low,surprise_high,beat_probability,history_count"

@@ -6,7 +6,6 @@ import pytest
 
 from anchored.reports.audit.verify import verify_audit
 from anchored.rule.gate import REASON_NAMES
-from tests import libreoffice
 from tests.excel.cases import EXAMPLE_TOML
 from tests.reports.audit.audits import (
     SMALL,
@@ -22,6 +21,7 @@ from tests.reports.audit.audits import (
     table,
 )
 from tests.reports.engines import ENGINES, IronCalc, PyOpenVba, without_results
+from tests.support import libreoffice
 
 NUMBERS = ("consensus_gap", "revision", "contribution_gap", "expected_surprise", "anchored_level")
 SURPRISE = "expected_surprise"

@@ -3,7 +3,6 @@
 import pytest
 
 from anchored.reports.audit.verify import verify_audit
-from tests import libreoffice
 from tests.reports.audit.audits import (
     edited,
     engine_table,
@@ -15,6 +14,7 @@ from tests.reports.audit.audits import (
     table,
 )
 from tests.reports.engines import ENGINES, IronCalc, without_results
+from tests.support import libreoffice
 
 # As of 2025-04-15: a row's subject, metric and period, and the set that must cover it.
 ROWS = [

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import anchored
 from anchored.reports.preview import workbook
-from tests import validator
 from tests.reports.preview.desks import AS_OF, dated, due, history, paste
+from tests.support import validator
 from tests.xlsx import conformance
 
 AWKWARD_NAMES = [

@@ -9,7 +9,7 @@ from anchored.panel.known.track_record import track_record
 from anchored.research.fitting.posterior import fit_posterior, starting_constants
 from anchored.research.history.events import read_events
 from anchored.rule.posterior.update import posterior
-from tests.panels import LONG_HEADER, ROUND
+from tests.support.panels import LONG_HEADER, ROUND
 
 START = starting_constants(per_share=False)
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from anchored import PanelError, forecast
-from anchored.research.forecast.reversion import Process, Ratios, Reversion
+from anchored.research.forecast.ratios.reversion import Process, Ratios, Reversion
 
 SYMBOLS = ["gamma", "rho", "alpha", "beta", "theta", "sigma", "psi"]
 # Published estimates for four industries, by SIC code: the slowest and the widest among them.

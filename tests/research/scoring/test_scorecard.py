@@ -7,8 +7,8 @@ import pytest
 
 from anchored.research.backtest import backtest
 from anchored.research.scorecard import write_scorecard
-from tests.libreoffice import convert
 from tests.research.simulated_history import long_panel, simulate, write_set
+from tests.support.libreoffice import convert
 
 EVENTS = pd.concat([simulate(), simulate(seed=1).assign(metric="=1+1\ufffe")])
 

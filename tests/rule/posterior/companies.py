@@ -10,7 +10,7 @@ from anchored.rule.posterior.constants import PosteriorConstants
 from anchored.rule.posterior.past import latest_reports
 from anchored.rule.posterior.update import Posterior, posterior
 from anchored.rule.signals import Inputs
-from tests.panels import ROUND
+from tests.support.panels import ROUND
 
 PER_SHARE = replace(
     ROUND,

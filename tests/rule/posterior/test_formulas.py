@@ -13,9 +13,9 @@ from anchored.rule.posterior.constants import MAX_REPORTS
 from anchored.rule.posterior.formulas import POSTERIOR_STEPS
 from anchored.rule.posterior.past import latest_reports
 from anchored.rule.posterior.update import Posterior
-from tests.libreoffice import convert
 from tests.reports.engines import ENGINES, without_results
 from tests.rule.posterior.companies import ANY_UNIT, PER_SHARE, posterior_of
+from tests.support.libreoffice import convert
 
 RULE_STEPS = [step for step in STEPS if not step.endswith("_age")]
 FIRST_ROW = 2

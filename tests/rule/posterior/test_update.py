@@ -12,8 +12,8 @@ from anchored.rule.posterior.past import PastReports, latest_reports, record_fac
 from anchored.rule.posterior.update import posterior
 from anchored.rule.sets.parameters import NO_SET
 from anchored.rule.signals import Inputs
-from tests.panels import ROUND
 from tests.rule.posterior.companies import ANY_UNIT, PER_SHARE, cents, posterior_of, reports
+from tests.support.panels import ROUND
 
 not_zero = cents.filter(bool)
 

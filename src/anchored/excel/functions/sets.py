@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from anchored.base.errors import ParameterError
 from anchored.excel.caller import Caller
+from anchored.panel.settings.cells import Cell, sets_named_in
 from anchored.rule.sets.catalog import choose_sets
 from anchored.rule.sets.parameters import ParameterSet
-from anchored.settings.cells import Cell, sets_named_in
 
 NO_SET_GIVEN = 'params is required. Name a set, such as "eps-v2".'
 FRESH_SECONDS = 1.0

@@ -14,9 +14,9 @@ from anchored.ledger.publications import ledger_named
 from anchored.ledger.record import record
 from anchored.panel.model import Desk
 from anchored.panel.read import read_panel
+from anchored.panel.settings.cells import LEDGER, Settings
+from anchored.panel.settings.paths import is_inside, plain_path
 from anchored.panel.sources.sheets import PANEL_SHEET
-from anchored.settings.cells import LEDGER, Settings
-from anchored.settings.paths import is_inside, plain_path
 
 # Beside the desk file or a model, a report could fit a pattern among the desk file's inputs.
 REPORTS_FOLDER = "reports"

@@ -11,6 +11,7 @@ from anchored.excel.ribbon.carrying import LiveCarrier
 from anchored.excel.ribbon.formatting import dress
 from anchored.excel.ribbon.live import LiveBook, Place, body_column
 from anchored.excel.ribbon.surroundings import LiveSurroundings
+from anchored.panel.settings.cells import Cell
 from anchored.publish import Publication
 from anchored.refresh.carrying.moves import KEPT
 from anchored.refresh.contents import TableContent, refreshed_contents
@@ -21,7 +22,6 @@ from anchored.refresh.ownership import (
     in_the_way,
     new_ground,
 )
-from anchored.settings.cells import Cell
 from anchored.sheets import theme
 from anchored.xlsx.addresses import Area, cell_name, runs
 from anchored.xlsx.serials import to_serials

@@ -8,9 +8,9 @@ from anchored.excel.named_ledger import ledger_or_desk
 from anchored.excel.ribbon.inputs import cells_named, panel_grid
 from anchored.excel.ribbon.live import LiveBook
 from anchored.panel.choices.desk import input_files, is_desk_file
+from anchored.panel.settings.cells import LEDGER
 from anchored.panel.sources.grid import Grid
 from anchored.panel.sources.sheets import PANEL_SHEET
-from anchored.settings.cells import LEDGER
 
 USUAL_DESK_FILE = "desk.toml"
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from anchored.excel.ribbon.live import FIELD_MARK, LiveBook, Place
+from anchored.panel.settings.cells import AS_OF, FIELDS, PARAMS, Cell
 from anchored.panel.sources.sheets import PANEL_RANGE
 from anchored.refresh.carrying.moves import ON_KEPT, ON_PUBLICATION, OUR_SHEETS
 from anchored.refresh.carrying.surroundings import (
@@ -17,7 +18,6 @@ from anchored.refresh.carrying.surroundings import (
     words_for,
 )
 from anchored.refresh.ownership import PUBLICATION, SLOTS, FoundTable
-from anchored.settings.cells import AS_OF, FIELDS, PARAMS, Cell
 from anchored.sheets.theme import is_refusal_test
 from anchored.xlsx.addresses import Area, cell_name, parse_area, runs
 from anchored.xlsx.formulas.sites import Site, Written, of_name

@@ -7,8 +7,8 @@ import numpy as np
 from anchored.panel.joining.assemble import renamed
 from anchored.panel.joining.metrics import join_metrics, with_usual_names
 from anchored.panel.joining.near_misses import with_near_misses
-from anchored.panel.joining.periods import join_periods
-from anchored.panel.joining.snapshots import join_next_reports
+from anchored.panel.joining.periods.join import join_periods
+from anchored.panel.joining.periods.snapshots import join_next_reports
 from anchored.panel.joining.subjects import join_subjects
 from anchored.panel.joining.values import in_one_unit, with_currencies_apart
 from anchored.panel.model import Panel

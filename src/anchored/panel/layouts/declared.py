@@ -81,7 +81,7 @@ def shipped_layouts() -> dict[str, DeclaredLayout]:
     """The tests validate these, which spares every run the import of pydantic."""
     return {
         path.stem: DeclaredLayout.from_document(path.stem, tomllib.loads(path.read_text("utf-8")))
-        for path in sorted(SHIPPED_FOLDER.glob("*.toml"))
+        for path in sorted(SHIPPED_FOLDER.rglob("*.toml"))
     }
 
 

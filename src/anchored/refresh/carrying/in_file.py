@@ -16,11 +16,11 @@ from anchored.refresh.changes import KEY_HEADERS
 from anchored.refresh.contents import TableContent
 from anchored.sheets.theme import HEADER, TEXT, is_refusal_test
 from anchored.xlsx.addresses import MAX_COLUMNS, WHOLE_SHEET, Area, Spot
-from anchored.xlsx.edit.attachments import attachments_of, move_attachment, tidy_lists
-from anchored.xlsx.edit.comments import commented_cells, move_comments
-from anchored.xlsx.edit.loose_cells import LooseCell, Placed
+from anchored.xlsx.edit.sheet.attachments import attachments_of, move_attachment, tidy_lists
+from anchored.xlsx.edit.sheet.comments import commented_cells, move_comments
+from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placed
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Style, Styles
-from anchored.xlsx.edit.worksheet import Worksheet
 from anchored.xlsx.formulas.references import shifted
 
 _USUAL_WIDTH = 14

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
+from anchored.panel.settings.cells import Cell
 from anchored.refresh.ownership import FoundTable
-from anchored.settings.cells import Cell
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.formulas.sites import Written
 

@@ -12,6 +12,8 @@ from anchored.base.columns import row_count
 from anchored.base.errors import WorkbookError, quoted
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
+from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.files import settings_for
 from anchored.publish import Publication, publish_with
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.evidence import evidence_of
@@ -28,11 +30,9 @@ from anchored.reports.audit.sheet_values import SheetValues
 from anchored.rule.sets.catalog import SetNames
 from anchored.rule.summary import Summary
 from anchored.saving.guard import check_target, saving
-from anchored.settings.cells import Settings
-from anchored.settings.files import settings_for
 from anchored.sheets.pages import SUFFIXES, WorkbookName, write_pages
 from anchored.xlsx.addresses import Area
-from anchored.xlsx.edit.cell_xml import check_fits
+from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
 # A ratio to anything smaller could pass the largest number that Excel holds.
 _SMALLEST = 1e-200

@@ -14,6 +14,7 @@ from anchored.base.wording import counted, option
 from anchored.ledger.record import with_history
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.report import unread_notes
+from anchored.panel.settings.cells import Settings
 from anchored.publish import Publication, publish
 from anchored.reports.preview.figures import (
     MetricPreview,
@@ -24,7 +25,6 @@ from anchored.reports.preview.figures import (
 from anchored.reports.preview.schedule import Scheduled, scheduled_reports
 from anchored.rule.sets.catalog import choose_sets
 from anchored.rule.sets.metric_names import USUAL_METRICS
-from anchored.settings.cells import Settings
 
 
 class ComingReport(NamedTuple):

@@ -8,14 +8,14 @@ from anchored.base import progress
 from anchored.base.wording import counted
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
+from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.files import settings_for
 from anchored.reports.preview.coming import Preview, boldness, check_days, preview_with
 from anchored.reports.preview.company_page import company_page
 from anchored.reports.preview.list_page import LIST_SHEET, list_page
 from anchored.reports.preview.words import as_of_name
 from anchored.rule.sets.catalog import SetNames
 from anchored.saving.guard import check_target, saving
-from anchored.settings.cells import Settings
-from anchored.settings.files import settings_for
 from anchored.sheets.pages import SUFFIXES, sheet_names, write_pages
 
 if TYPE_CHECKING:

@@ -26,7 +26,7 @@ from anchored.sheets.pages import (
     cell,
     write_pages,
 )
-from anchored.xlsx.edit.cell_xml import check_fits
+from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
 _TITLE = "Earnings review"
 _COLOURS = {"Street": theme.SILVER, "Model": theme.AMBER, "Anchored": theme.NAVY}

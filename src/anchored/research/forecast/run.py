@@ -29,7 +29,7 @@ from anchored.research.forecast.method import (
     Request,
 )
 from anchored.research.forecast.model_rows import model_table
-from anchored.research.forecast.ratios import ratios
+from anchored.research.forecast.ratios.earnings import ratios
 from anchored.research.forecast.seasonal import seasonal
 from anchored.research.history.events import day_of
 from anchored.research.history.facts import FactsSource, read_facts

@@ -12,8 +12,8 @@ from anchored.panel.joining.subjects import matching_subjects
 from anchored.panel.known.timeline import NONE, Values, pick
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
-from anchored.panel.side_tables import SideTable, read_table
 from anchored.panel.sources.opening import TableSource
+from anchored.research.history.side_tables import SideTable, read_table
 
 _LAYOUT = Layout(("subject", "timestamp"), ("price", "market_cap", "time"))
 

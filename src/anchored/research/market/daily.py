@@ -11,10 +11,10 @@ from anchored.panel.choices.options import ReadOptions
 from anchored.panel.known.timeline import NONE, Values, pick
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
-from anchored.panel.side_tables import SideTable, read_table
 from anchored.panel.sources.opening import TableSource
 from anchored.research.history.facts import Facts, firms_of
 from anchored.research.history.pricing import MAX_AGE_DAYS
+from anchored.research.history.side_tables import SideTable, read_table
 from anchored.research.stats.ranks import ranks_within
 
 # The mean of fewer is no measure of the market, so such a day's returns are not used.

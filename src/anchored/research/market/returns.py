@@ -12,9 +12,9 @@ from anchored.panel.choices.options import ReadOptions
 from anchored.panel.known.timeline import NONE, pick
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
-from anchored.panel.side_tables import read_table
 from anchored.panel.sources.opening import TableSource
 from anchored.research.history.facts import firms_of
+from anchored.research.history.side_tables import read_table
 
 _LAYOUT = Layout(("subject", "return"), ("period", "year", "period_end"))
 

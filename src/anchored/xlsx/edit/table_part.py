@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.editor import SPREADSHEET_TYPE
-from anchored.xlsx.edit.worksheet import Worksheet
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.markup import MAIN, Node, element, link, next_number
 
 _ORDER = ("autoFilter", "sortState", "tableColumns", "tableStyleInfo", "extLst")

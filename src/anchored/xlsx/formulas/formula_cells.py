@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from anchored.xlsx.addresses import Area, parse_area
-from anchored.xlsx.edit.sheet_data import SheetData, Span
+from anchored.xlsx.edit.sheet.sheet_data import SheetData, Span
 from anchored.xlsx.formulas.area_index import AreaIndex
 from anchored.xlsx.formulas.references import shifted
 from anchored.xlsx.markup import (

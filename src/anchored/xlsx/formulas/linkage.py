@@ -10,7 +10,7 @@ from anchored.xlsx.addresses import Area, cell_name
 from anchored.xlsx.edit.charts import chart_series
 from anchored.xlsx.edit.editor import Editor
 from anchored.xlsx.edit.pivots import Pivot, pivots_of
-from anchored.xlsx.edit.worksheet import Worksheet
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.dependents import Reader, reached_readers, sheets_within_reach
 from anchored.xlsx.formulas.formula_cells import FormulaCell, SheetFormulas
 from anchored.xlsx.formulas.sites import Site, Written, sites_outside_cells

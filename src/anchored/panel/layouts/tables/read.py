@@ -9,7 +9,7 @@ from anchored.panel.layouts.observations import Observations
 from anchored.panel.layouts.tables.long import read_long
 from anchored.panel.layouts.tables.plan import LONG, Plan
 from anchored.panel.layouts.tables.unused_columns import check_unused_columns
-from anchored.panel.layouts.tables.wide import read_wide
+from anchored.panel.layouts.tables.wide.read import read_wide
 from anchored.panel.parse.cells import tidy
 from anchored.panel.parse.units import stated_currency, stated_scale
 from anchored.panel.sources.grid import Expected, Grid

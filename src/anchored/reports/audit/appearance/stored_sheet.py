@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from anchored.reports.audit.appearance.styles import has_foreign_elements, number
 from anchored.xlsx.addresses import Area, parse_area
-from anchored.xlsx.edit.sheet_data import SheetData
+from anchored.xlsx.edit.sheet.sheet_data import SheetData
 from anchored.xlsx.markup import IN_TAG, PREFIX, attributes_of, decode
 from anchored.xlsx.read.book import Book, Sheet
 

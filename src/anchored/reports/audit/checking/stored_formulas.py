@@ -7,7 +7,7 @@ import numpy as np
 
 from anchored.base.columns import Flags, Integers
 from anchored.xlsx.addresses import MAX_ROWS
-from anchored.xlsx.edit.sheet_data import SheetData
+from anchored.xlsx.edit.sheet.sheet_data import SheetData
 from anchored.xlsx.formulas.references import range_of
 from anchored.xlsx.formulas.tokens import Token, sheet_of, tokens
 from anchored.xlsx.markup import IN_TAG, attributes_of, decode

@@ -1,11 +1,11 @@
-"""Rewrite the list of functions in reference/functions.md: python docs/build_functions.py"""
+"""Run this to rewrite the list of functions in reference/functions.md."""
 
 from pathlib import Path
 
 from anchored.excel.functions.signatures import FUNCTIONS
 
-PAGE = Path(__file__).parent / "reference" / "functions.md"
-MARK = "<!-- docs/build_functions.py writes the rest. -->\n"
+PAGE = Path(__file__).parents[1] / "reference" / "functions.md"
+MARK = "<!-- docs/scripts/build_functions.py writes the rest. -->\n"
 
 
 def section(function, earlier_functions):

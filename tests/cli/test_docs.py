@@ -9,9 +9,9 @@ import pytest
 
 import anchored
 from anchored.reports.demo import write_demo
-from docs import build_fields
+from docs.scripts import build_fields
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
@@ -49,7 +49,7 @@ def test_the_examples_run(page, demo, tmp_path, monkeypatch, anchored_cli):
 
 def test_the_table_of_fields_is_current():
     written = build_fields.PAGE.read_text("utf-8")
-    assert written == build_fields.current_page(), "run docs/build_fields.py"
+    assert written == build_fields.current_page(), "run docs/scripts/build_fields.py"
 
 
 def prose(page):

@@ -5,10 +5,10 @@ from itertools import islice
 from typing import TypeAlias
 
 from anchored.xlsx.addresses import MAX_COLUMNS, Area, cell_name, parse_area
-from anchored.xlsx.edit.cell_xml import Block
 from anchored.xlsx.edit.editor import Editor
-from anchored.xlsx.edit.loose_cells import NOTHING_PLACED, Placed
-from anchored.xlsx.edit.sheet_data import SheetData
+from anchored.xlsx.edit.sheet.cell_xml import Block
+from anchored.xlsx.edit.sheet.loose_cells import NOTHING_PLACED, Placed
+from anchored.xlsx.edit.sheet.sheet_data import SheetData
 from anchored.xlsx.markup import Node, element, next_number
 from anchored.xlsx.text import escape
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from anchored.xlsx.addresses import Area, cell_name, parse_area
-from anchored.xlsx.edit.worksheet import Worksheet
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.references import shifted
 from anchored.xlsx.markup import Node, link, next_number
 

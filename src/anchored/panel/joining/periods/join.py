@@ -7,10 +7,10 @@ import numpy as np
 
 from anchored.base.columns import Labels
 from anchored.panel.joining.assemble import renamed
-from anchored.panel.joining.company_periods import FISCAL, REPORT, CompanyPeriods, form_of
 from anchored.panel.joining.holdings import HAS_ACTUAL, holdings, keys_by_subject, with_several
-from anchored.panel.joining.period_misses import period_misses
-from anchored.panel.joining.year_ends import year_offsets
+from anchored.panel.joining.periods.company import FISCAL, REPORT, CompanyPeriods, form_of
+from anchored.panel.joining.periods.near_misses import period_misses
+from anchored.panel.joining.periods.year_ends import year_offsets
 from anchored.panel.model import NearMiss, Panel
 from anchored.panel.parse.period_places import shown_period
 from anchored.rule.sets.metric_names import usual_metric

@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from anchored.xlsx.addresses import Area, RowSweep, cell_name, column_letters, column_number
-from anchored.xlsx.edit.cell_xml import Block, cells_by_row
-from anchored.xlsx.edit.loose_cells import LooseCell, Placed
+from anchored.xlsx.edit.sheet.cell_xml import Block, cells_by_row
+from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placed
 from anchored.xlsx.markup import (
     IN_TAG,
     PREFIX,

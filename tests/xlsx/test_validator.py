@@ -7,10 +7,10 @@ import pytest
 
 from anchored.reports.demo import write_demo
 from anchored.reports.template import write_template
-from tests import validator
 from tests.refresh import books
 from tests.refresh.refreshing import refresh
 from tests.research.market import markets
+from tests.support import validator
 
 pytestmark = pytest.mark.validator
 
@@ -27,7 +27,7 @@ COMMANDS = [
     "refresh season.xlsx --as-of 2026-04-20 --out refreshed-twice.xlsx",
     "review desk.toml --out review-again.xlsx",
 ]
-SHIPPED = sorted(Path(__file__).parents[1].glob("workbooks/*.xlsx"))
+SHIPPED = sorted(Path(__file__).parents[2].glob("workbooks/*.xlsx"))
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ from anchored.research.forecast.occasions import (
     beside_consensus,
     for_keys,
 )
-from anchored.research.forecast.reversion import MAX_PERSISTENCE, Ratios, Reversion
+from anchored.research.forecast.ratios.reversion import MAX_PERSISTENCE, Ratios, Reversion
 
 YEARS_AHEAD = range(1, 6)
 FEWEST_YEARS = 100

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 from anchored.base.errors import AnchoredError, PanelError, ParameterError, quoted
 from anchored.panel.known.as_of import When, resolve_as_of
 from anchored.panel.model import Panel
+from anchored.panel.settings.paths import is_on_forbidden_network, located
 from anchored.rule.fields import choose_fields
 from anchored.rule.sets.catalog import SetNames, choose_sets, is_path
-from anchored.settings.paths import is_on_forbidden_network, located
 
 AS_OF, PARAMS, FIELDS = "Anchored_AsOf", "Anchored_Params", "Anchored_Fields"
 # The ledger or desk file that the buttons Record, Preview and Review use.

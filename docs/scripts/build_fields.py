@@ -1,11 +1,11 @@
-"""Rewrite the list of fields in reference/method.md: python docs/build_fields.py"""
+"""Run this to rewrite the list of fields in reference/method.md."""
 
 from pathlib import Path
 
 from anchored.rule.fields import FIELDS
 
-PAGE = Path(__file__).parent / "reference" / "method.md"
-MARK = "<!-- docs/build_fields.py writes the rest. -->\n"
+PAGE = Path(__file__).parents[1] / "reference" / "method.md"
+MARK = "<!-- docs/scripts/build_fields.py writes the rest. -->\n"
 
 
 def current_page():

@@ -1,4 +1,4 @@
-"""Tables with a column for each source: a desk's own, and vendors' announcements and snapshots."""
+"""The observations of a table with a column for each source."""
 
 from dataclasses import replace
 
@@ -9,10 +9,10 @@ from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.declared import ANNOUNCEMENTS
 from anchored.panel.layouts.headers import fold
 from anchored.panel.layouts.observations import Observations, end_to_end
-from anchored.panel.layouts.tables import wide_stamps
 from anchored.panel.layouts.tables.keys import row_facts, with_signs
 from anchored.panel.layouts.tables.plan import ColumnSet, Plan
-from anchored.panel.layouts.tables.wide_values import (
+from anchored.panel.layouts.tables.wide import stamping
+from anchored.panel.layouts.tables.wide.values import (
     RESULTS,
     marked_as_actual,
     parse_values,
@@ -71,12 +71,12 @@ class _SetReader:
         )
         self.facts = row_facts(rows, columns, self.layout)
         self.dates, self.zoned = rows.dates(
-            wide_stamps.stamping_columns(rows, self.values), wall_clock=bool(self.layout)
+            stamping.stamping_columns(rows, self.values), wall_clock=bool(self.layout)
         )
-        if not wide_stamps.is_report_a_stamp(rows):
+        if not stamping.is_report_a_stamp(rows):
             self.dates |= rows.expected_reports()
         self._settle_plain_date()
-        self.is_reported = wide_stamps.has_reported(self.values, self.dates, self.facts.subject)
+        self.is_reported = stamping.has_reported(self.values, self.dates, self.facts.subject)
         self.is_announcements = (
             "actual" in self.values
             and "report_date" in self.dates
@@ -88,13 +88,13 @@ class _SetReader:
 
     def read(self) -> list[Observations]:
         is_before_report = self.is_reported & self.is_announcements
-        stamps = wide_stamps.stamps_of(self.values, self.dates, is_before_report)
+        stamps = stamping.stamps_of(self.values, self.dates, is_before_report)
         values = self.values | self._marked_results(stamps)
         parts = []
         for name, numbers in values.items():
             found = ~np.isnan(numbers)
             if name == "actual":
-                found &= ~wide_stamps.repeats(self.facts, numbers, stamps[name])
+                found &= ~stamping.repeats(self.facts, numbers, stamps[name])
             elif name == "has_reported":
                 found = (found | self.is_reported) & np.isnan(values["actual"])
                 numbers = np.broadcast_to(0.0, len(found))
@@ -111,8 +111,7 @@ class _SetReader:
         is_plain = not self.layout and not self._has_model() and fold(header) == "date"
         if self.dates.keys() == {"timestamp"}:
             if self.values.keys() <= RESULTS or (
-                is_plain
-                and wide_stamps.is_one_report_a_row(self.facts, days, self.values["actual"])
+                is_plain and stamping.is_one_report_a_row(self.facts, days, self.values["actual"])
             ):
                 self.dates["report_date"] = self.dates.pop("timestamp")
                 self.assumed.append(f"The column {header!r} is the announcement.")
@@ -120,7 +119,7 @@ class _SetReader:
             is_plain
             and "report_date" in self.dates
             and not any(self.facts.period.texts)
-            and wide_stamps.are_period_ends(self.facts, days, self.dates["report_date"])
+            and stamping.are_period_ends(self.facts, days, self.dates["report_date"])
         ):
             self.facts = self.facts._replace(period=_day_labels(self.dates.pop("timestamp")))
             self.assumed.append(f"The column {header!r} is the period's end.")
@@ -141,7 +140,7 @@ class _SetReader:
         days = self.dates["report_date"].astype("datetime64[D]")
         key, count = facts.numbered()
         if "actual" in self.values or (
-            "timestamp" not in self.dates and wide_stamps.differs_within(key, count, days).any()
+            "timestamp" not in self.dates and stamping.differs_within(key, count, days).any()
         ):
             self.facts = facts._replace(period=_day_labels(days, REPORT_PREFIX))
 
@@ -192,7 +191,7 @@ class _SetReader:
         if name not in RESULTS and "report_date" in self.dates:
             # Of a report that has been made, the date may not have been known with the estimate.
             further["report_date"] = np.where(
-                self.is_reported, wide_stamps.NOT_A_TIME, self.dates["report_date"]
+                self.is_reported, stamping.NOT_A_TIME, self.dates["report_date"]
             )
             if self.is_announcements and f"{name}_date" not in self.dates:
                 further |= self._known_after()
@@ -201,8 +200,8 @@ class _SetReader:
     def _known_after(self) -> dict[str, Column]:
         """The estimate for a coming report is newer than the company's last one in the table."""
         days = self.dates["report_date"]
-        latest = wide_stamps.latest_report(self.facts.subject, days, self.is_reported)
-        latest[self.is_reported] = wide_stamps.NOT_A_TIME
+        latest = stamping.latest_report(self.facts.subject, days, self.is_reported)
+        latest[self.is_reported] = stamping.NOT_A_TIME
         return {} if np.isnat(latest).all() else {"known_after": latest}
 
     def _part(self, name: str, found: Flags, stamps: Moments, values: Floats) -> Observations:

@@ -7,9 +7,9 @@ from pathlib import Path
 from anchored.base.errors import PanelError
 from anchored.base.wording import option
 from anchored.panel.choices.desk import files_named, is_desk_file, load_desk
+from anchored.panel.settings.cells import Settings
 from anchored.panel.sources.opening import WORKBOOKS
 from anchored.rule.sets.catalog import SetNames, choose_sets
-from anchored.settings.cells import Settings
 
 _CHOICES = {"as_of": "as-of dates", "params": "coefficient sets", "fields": "fields"}
 
@@ -67,7 +67,7 @@ def _of_workbook(path: Path, given: Settings) -> Settings:
     book = Book.open(path)
     if not any(each.name.lower().startswith("anchored_") for each in book.defined_names):
         return given
-    from anchored.settings.workbook import workbook_settings
+    from anchored.panel.settings.workbook import workbook_settings
     from anchored.xlsx.edit.editor import Editor
     from anchored.xlsx.formulas.linkage import Linkage
 

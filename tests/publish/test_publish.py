@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 import anchored
 from anchored import AnchoredError, PanelError, publish_anchored, read_panel
 from anchored.rule.fields import ALWAYS, DEFAULT_FIELDS
-from tests.panels import AS_OF, ROUND, long_panel, published
+from tests.support.panels import AS_OF, ROUND, long_panel, published
 
 MOMENT = datetime(2025, 4, 15)
 PLAIN = long_panel(

@@ -15,7 +15,7 @@ from anchored.publish import publish
 from anchored.rule.fields import ALWAYS, DEFAULT_FIELDS, POSTERIOR_FIELDS
 from tests.excel.cases import OMITTED
 from tests.excel.harness.formulas import call
-from tests.panels import LONG_HEADER
+from tests.support.panels import LONG_HEADER
 
 NOW = datetime(2026, 4, 15)
 

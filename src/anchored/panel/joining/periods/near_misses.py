@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from anchored.panel.joining.company_periods import (
+from anchored.panel.joining.holdings import HAS_ACTUAL
+from anchored.panel.joining.periods.company import (
     CALENDAR,
     MOVED_DAYS,
     REPORT,
@@ -10,7 +11,6 @@ from anchored.panel.joining.company_periods import (
     CompanyPeriods,
     form_of,
 )
-from anchored.panel.joining.holdings import HAS_ACTUAL
 from anchored.panel.model import NearMiss, toml_line
 from anchored.panel.parse.period_places import QUARTER, last_day, shown_period
 

@@ -6,7 +6,7 @@ from itertools import count
 from typing import TypeAlias
 
 from anchored.xlsx.addresses import cell_name, parse_area
-from anchored.xlsx.edit.worksheet import Worksheet
+from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.markup import MAIN, PREFIX, Node, element, link
 from anchored.xlsx.text import escape
 

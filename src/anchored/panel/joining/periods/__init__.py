@@ -1,0 +1,1 @@
+"""Joining a company's period labels, where they surely name one period."""

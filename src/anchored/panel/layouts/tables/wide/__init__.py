@@ -1,0 +1,1 @@
+"""Tables with a column for each source: a desk's own, and vendors' announcements and snapshots."""

@@ -1,0 +1,1 @@
+"""Forecasts from ratios that revert to their means."""

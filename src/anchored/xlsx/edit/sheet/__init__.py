@@ -1,0 +1,1 @@
+"""Editing one worksheet: its cells, and what is attached to them."""
