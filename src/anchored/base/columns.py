@@ -16,6 +16,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 Moments: TypeAlias = NDArray[np.datetime64]
 
 MOMENT = np.dtype("datetime64[us]")
+NOT_A_TIME = np.datetime64("NaT", "us")
 DAY = np.timedelta64(1, "D")
 
 
@@ -111,6 +112,20 @@ class Labels:
 # Text, or an array of floats (NaN is empty), integers, flags or moments (NaT is empty).
 Column: TypeAlias = Labels | NDArray[Any]
 Table: TypeAlias = Mapping[str, Column]
+
+
+def any_in_group(group: Integers, flags: Flags | Integers, count: int) -> Flags:
+    """For each of `count` groups, whether any of its rows has its flag set."""
+    found = np.zeros(count, np.bool_)
+    found[group[flags.astype(np.bool_, copy=False)]] = True
+    return found
+
+
+def starts_run(*columns: NDArray[Any]) -> Flags:
+    """Where a row differs from the one before it in any column. The first row does."""
+    differs = np.ones(len(columns[0]), np.bool_)
+    differs[1:] = np.logical_or.reduce([each[1:] != each[:-1] for each in columns])
+    return differs
 
 
 def row_count(table: Table) -> int:

@@ -12,6 +12,7 @@ from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
 from anchored.rule.fields import choose_fields
 from anchored.rule.sets.catalog import choose_sets
+from anchored.saving.guard import check_target
 
 # Whatever else a file leaves unsaid goes in a desk file.
 _READING = {
@@ -87,6 +88,12 @@ def add_fields(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_out(
+    parser: argparse.ArgumentParser, metavar: str, purpose: str, *, required: bool = False
+) -> None:
+    parser.add_argument("--out", metavar=metavar, type=Path, required=required, help=purpose)
+
+
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite",
@@ -139,6 +146,18 @@ def given_settings(arguments: argparse.Namespace) -> Settings:
 def settings_from(arguments: argparse.Namespace) -> Settings:
     """The options, and the panel's own settings for those that are left out."""
     return settings_for(arguments.panel, given_settings(arguments))
+
+
+def check_out(
+    arguments: argparse.Namespace,
+    target: Path | None,
+    suffixes: tuple[str, ...] | None,
+    *other_inputs: Path | None,
+) -> None:
+    """Refuse, before anything is read, a target that cannot or must not be written."""
+    if target is not None:
+        inputs = [*panel_files(arguments), *filter(None, other_inputs)]
+        check_target(target, inputs, suffixes=suffixes, overwrite=arguments.overwrite)
 
 
 def panel_from(arguments: argparse.Namespace) -> Panel:

@@ -12,29 +12,20 @@ from anchored.panel.known.as_of import on_clock, resolve_as_of
 from anchored.panel.layouts.tables.long import long_table
 from anchored.panel.model import Panel
 from anchored.panel.report import describe_tables, what_did_not_join
-from anchored.panel.write import TABLE_SUFFIXES, write_csv, write_table
-from anchored.saving.guard import check_target
+from anchored.panel.write import TABLE_SUFFIXES, print_csv, write_table
 
 _MOST_LINES = 200
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_panel(parser)
-    parser.add_argument(
-        "--out", metavar="FILE", type=Path, help="write the long layout: .csv, .tsv or .parquet"
-    )
+    options.add_out(parser, "FILE", "write the long layout: .csv, .tsv or .parquet")
     options.add_overwrite(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     out: Path | None = arguments.out
-    if out is not None:
-        check_target(
-            out,
-            options.panel_files(arguments),
-            suffixes=TABLE_SUFFIXES,
-            overwrite=arguments.overwrite,
-        )
+    options.check_out(arguments, out, TABLE_SUFFIXES)
     panel = options.panel_from(arguments)
     report = "\n".join(map(printable, _report(panel)))
     if out is not None:
@@ -44,8 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(report)
     else:
         note(report)
-        write_csv(long_table(panel), sys.stdout.buffer, bool(panel.zoned))
-        sys.stdout.buffer.flush()
+        print_csv(long_table(panel), bool(panel.zoned))
     return 0
 
 

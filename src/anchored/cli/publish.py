@@ -8,9 +8,8 @@ from anchored.base import progress
 from anchored.cli import options
 from anchored.cli.publication_table import print_publication
 from anchored.cli.terminal import note
-from anchored.panel.write import TABLE_SUFFIXES, write_csv, write_table
+from anchored.panel.write import TABLE_SUFFIXES, print_csv, write_table
 from anchored.publish import Publication, publish_with
-from anchored.saving.guard import check_target
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,30 +18,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_params(parser)
     options.add_fields(parser)
     options.add_exact(parser)
-    parser.add_argument(
-        "--out", metavar="FILE", type=Path, help="a .csv, .tsv, .parquet or .xlsx file to write"
-    )
+    options.add_out(parser, "FILE", "a .csv, .tsv, .parquet or .xlsx file to write")
     options.add_overwrite(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     out: Path | None = arguments.out
     settings = options.settings_from(arguments)
-    if out is not None:
-        check_target(
-            out,
-            options.panel_files(arguments),
-            suffixes=(*TABLE_SUFFIXES, ".xlsx"),
-            overwrite=arguments.overwrite,
-        )
+    options.check_out(arguments, out, (*TABLE_SUFFIXES, ".xlsx"))
     publication = publish_with(options.panel_from(arguments), settings).for_sharing(arguments.exact)
     if out is not None:
         _save(publication, out, arguments.overwrite)
     elif sys.stdout.isatty():
         print_publication(publication)
     else:
-        write_csv(publication.columns, sys.stdout.buffer, publication.zoned)
-        sys.stdout.buffer.flush()
+        print_csv(publication.columns, publication.zoned)
     note(publication.summary.in_full)
     return 0
 

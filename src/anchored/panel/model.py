@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import reduce
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -166,6 +168,17 @@ class Panel:
     def is_of_several_tables(self) -> bool:
         """A ledger is, as it holds those of many days."""
         return len(self.origins) > 1 or self.readings[0].layout == LEDGER_LAYOUT
+
+    @property
+    def origin_rows(self) -> list[slice]:
+        """The observations of each of `origins`."""
+        return [slice(*span) for span in pairwise((*self.origin_starts, len(self)))]
+
+    def is_from(self, *sources: Source) -> Flags:
+        """Whether each observation is of one of these sources."""
+        # Compared with a plain int, numpy keeps the column's one byte a row.
+        flags: list[Flags] = [self.source == each.value for each in sources]
+        return reduce(np.logical_or, flags)
 
     def origin_of(self, observations: Integers) -> Integers:
         """The position in `origins` of each observation's table."""

@@ -1,6 +1,7 @@
 """Tables out, as CSV or Parquet."""
 
 import re
+import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,6 +42,11 @@ def write_csv(table: Table, stream: BinaryIO, zoned: bool = False, delimiter: st
         cells = [_texts(column[start : start + _ROWS_AT_ONCE]) for column in columns]
         lines = map(delimiter.join, zip(*cells, strict=True))
         stream.write(("\n".join(lines) + "\n").encode(errors="replace"))
+
+
+def print_csv(table: Table, zoned: bool) -> None:
+    write_csv(table, sys.stdout.buffer, zoned)
+    sys.stdout.buffer.flush()
 
 
 def write_parquet(table: Table, stream: BinaryIO, zoned: bool = False) -> None:

@@ -41,6 +41,11 @@ def settings_for(sources: object, given: Settings) -> Settings:
     return settings
 
 
+def sets_for(sources: object, given: SetNames) -> SetNames:
+    """For work that has no use for a file's as-of or fields."""
+    return settings_for(sources, Settings(as_of="now", params=given, fields=())).params
+
+
 def with_sets_of_desk(own: Settings, workbook: str, sources: Iterable[object]) -> Settings:
     """The settings of a workbook that is filled from other files, such as a desk file."""
     paths = (Path(each) for each in sources if isinstance(each, str | os.PathLike))
