@@ -26,11 +26,11 @@ def book(tmp_path):
         PageCells(np.array([0.25, np.nan, -0.5]), Look(theme.PERCENT)),
     ]
     table = page.add_table(["Quarter", "Day", "Surprise"], [columns])
-    bars = Series("Surprise", table.column(3))
+    bars = Series("Surprise", table.column("Surprise"))
     line = bars._replace(colour=theme.AMBER, mark="line")
     page.add_charts(
-        Chart("By quarter", table.column(1), [bars, line]),
-        Chart("By day", table.column(2), [line], x_format="d mmm"),
+        Chart("By quarter", table.labels, [bars, line]),
+        Chart("By day", table.column("Day"), [line], x_format="d mmm"),
     )
     with (tmp_path / "pages.xlsx").open("wb") as stream:
         write_pages(stream, "R&D", [page])

@@ -13,9 +13,9 @@ from anchored.research.fitting.coefficients import Fit
 from anchored.research.fitting.provenance import NOT_VALIDATED
 from anchored.research.fitting.scoping import HORIZONS
 from anchored.research.new_set import NewSet, check_new_file, check_new_version, fit_set, fit_sets
-from anchored.research.scoring.report import NUMBER, SHARE, Figure, ReportTable, Row
 from anchored.research.scoring.score_tables import headline_table
 from anchored.rule.sets.scope import PERIODS
+from anchored.sheets.report_table import NUMBER, SHARE, Figure, ReportTable, Row
 
 _PASSED_ON = (
     "through",

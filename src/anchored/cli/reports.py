@@ -4,7 +4,7 @@ import shutil
 import textwrap
 
 from anchored.cli.terminal import print_table
-from anchored.research.scoring.report import ReportTable
+from anchored.sheets.report_table import ReportTable
 
 
 def days(text: str) -> list[int]:

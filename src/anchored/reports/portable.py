@@ -17,20 +17,18 @@ from anchored.rule.gate import REASON_NAMES
 from anchored.rule.sets.catalog import DEFAULT_VERSIONS, SetName, load_parameters
 from anchored.rule.sets.parameters import ParameterSet
 from anchored.rule.signals import Inputs
-from anchored.saving.guard import check_suffix, saving
 from anchored.sheets import theme
 from anchored.sheets.pages import (
     CODE,
     INPUT,
     LABEL,
-    SUFFIXES,
     Look,
     Page,
     PageCells,
     WorkbookName,
     cell,
     one_paragraph,
-    write_pages,
+    save_pages,
 )
 
 FORMAT = 1
@@ -79,12 +77,10 @@ def write_portable(
     out: Path, params: Iterable[SetName] | None = None, *, overwrite: bool = False
 ) -> list[ParameterSet]:
     """Write the workbook, and give the sets in it. A formula names its set, so they may overlap."""
-    check_suffix(out, SUFFIXES)
     sets = _distinct_sets(params or _USUAL_SETS)
     names = lambda_names(sets)
     pages = [_guide_page(names, sets), _example_page(sets[0]), *_set_pages(sets)]
-    with saving(out, overwrite=overwrite) as stream:
-        write_pages(stream, _TITLE, pages, names)
+    save_pages(out, _TITLE, pages, overwrite=overwrite, names=names)
     return sets
 
 
@@ -147,7 +143,7 @@ def _example_page(chosen: ParameterSet) -> Page:
         "Anchored": result(found.anchored_level, theme.LEVEL, f"ANCHORED_LEVEL({arguments})"),
         "Why refused": PageCells(causes, Look(), f"INDEX(ANCHORED_EXPLAIN({arguments}),1,5)"),
     }
-    page.add_table(list(columns), [list(columns.values())])
+    page.add_columns(columns)
     refusals = page.area._replace(top=row, left=list(columns).index("Eligibility") + 1)
     page.highlights.append((refusals, theme.refusal_test(refusals.left, row), theme.REFUSED))
     return page

@@ -7,8 +7,7 @@ from anchored.publish import Publication
 from anchored.refresh.ownership import PUBLICATION
 from anchored.refresh.receipt import as_of_text
 from anchored.rule.fields import DEFAULT_FIELDS
-from anchored.saving.guard import saving
-from anchored.sheets.pages import write_pages
+from anchored.sheets.pages import save_pages
 from anchored.sheets.table_page import MAIN_FIELDS, in_reading_order, table_page
 
 
@@ -23,5 +22,4 @@ def write_publication(publication: Publication, path: Path, *, overwrite: bool =
     versions = ", ".join(publication.versions_used) or "no set"
     page.print_heading = f"As of {as_of_text(publication.as_of)}, with {versions}"
     progress.report(f"Writing {len(publication):,} rows to {path}")
-    with saving(path, overwrite=overwrite) as stream:
-        write_pages(stream, "Anchored estimates", [page])
+    save_pages(path, "Anchored estimates", [page], overwrite=overwrite)

@@ -20,7 +20,6 @@ from anchored.sheets.pages import (
     INPUT,
     LABEL,
     PROSE,
-    SECTION,
     Look,
     Page,
     PageCells,
@@ -100,7 +99,7 @@ def _settings_page(as_of: date | None, notice: str) -> tuple[Page, dict[str, Wor
     )
     table = page.add_table(["Setting", "Value", "What it does"], rows)
     page.add()
-    page.add(cell("How to use it", SECTION))
+    page.add_section("How to use it")
     for step in _STEPS:
         page.add_paragraph(step)
     return page, {
@@ -114,7 +113,7 @@ def _panel_page(panel: Table) -> Page:
     looks = {name: Look.of(theme.column_style(name, values)) for name, values in panel.items()}
     looks["value"] = Look(align="right")  # With every digit.
     page = Page(PANEL_SHEET, [_PANEL_WIDTH] * len(panel), key_columns=1)
-    page.add_table(list(panel), [[PageCells(panel[name], looks[name]) for name in panel]])
+    page.add_columns({name: PageCells(panel[name], look) for name, look in looks.items()})
     if page.area.bottom > _PANEL_ROWS_PRINTED:
         page.printed_rows = _PANEL_ROWS_PRINTED
         page.print_heading = "Only the first rows are printed"

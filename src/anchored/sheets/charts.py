@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from anchored.sheets import theme
 from anchored.xlsx.addresses import Area
 
+Mark = Literal["bars", "line", "dots"]
+
 
 class CellRange(NamedTuple):
     """Cells in one row or one column. Previews draw a chart from the `values` saved in it."""
@@ -20,7 +22,7 @@ class Series(NamedTuple):
     name: str
     values: CellRange
     colour: str = theme.NAVY
-    mark: Literal["bars", "line", "dots"] = "bars"
+    mark: Mark = "bars"
 
 
 class Chart(NamedTuple):

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
 
 from anchored.base.columns import Column, Floats, Labels
+from anchored.saving.guard import check_target, saving
 from anchored.sheets import theme
-from anchored.sheets.charts import CellRange, Chart, ChartRow
+from anchored.sheets.charts import CellRange, Chart, ChartRow, Mark, Series
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.styles import Style
 from anchored.xlsx.serials import to_serials
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 SUFFIXES = (".xlsx",)
+CHARTS_A_ROW = 2
 
 # About what the tallest row that Excel allows can show.
 _LONGEST_PARAGRAPH = 1400
@@ -174,6 +177,9 @@ class Page:
         padded = [*texts, *[""] * (len(self.widths) - len(texts))]
         self.add(*(cell(text, on_right if text in numeric else HEADING) for text in padded))
 
+    def add_section(self, title: str) -> None:
+        self.add(cell(title, SECTION))
+
     def add_paragraph(self, text: str, look: Look = PROSE) -> None:
         self.spans[self.next_row] = 1
         self.add(cell(one_paragraph(text), look._replace(wrap=True)))
@@ -186,12 +192,17 @@ class Page:
         self.add(*map(cell, headers, (HEADING._replace(align=side) for side in sides)))
         for band in ruled:
             self.add(*band)
-        return Placed(self, top, self.next_row - top - 1)
+        return Placed(self, headers, top, self.next_row - top - 1)
+
+    def add_columns(self, columns: Mapping[str, PageCells]) -> "Placed":
+        """A table of whole columns, by their headers."""
+        return self.add_table(list(columns), [list(columns.values())])
 
     def add_charts(self, *charts: Chart, rows: int = 15) -> None:
-        """Side by side, with a blank row below."""
-        self.charts.append(ChartRow(self.next_row, rows, charts))
-        self.next_row += rows + 1
+        """In pairs side by side, with a blank row below each pair."""
+        for first in range(0, len(charts), CHARTS_A_ROW):
+            self.charts.append(ChartRow(self.next_row, rows, charts[first : first + CHARTS_A_ROW]))
+            self.next_row += rows + 1
 
     def cells(self, area: Area) -> CellRange:
         """Cells that are already on the page, for a chart on any page."""
@@ -210,17 +221,33 @@ class Page:
 
 
 class Placed(NamedTuple):
-    """Where a table stands. Its header is row 0, and its first column is 1."""
+    """Where a table stands, for the charts that draw on it. `top` is the row of its headers."""
 
     page: Page
+    headers: Sequence[str]
     top: int
     rows: int
 
-    def column(self, column: int) -> CellRange:
+    @property
+    def labels(self) -> CellRange:
+        """Its first column."""
+        return self.column(self.headers[0])
+
+    def column(self, header: str) -> CellRange:
+        column = self.headers.index(header) + 1
         return self.page.cells(Area(self.top + 1, column, self.top + self.rows, column))
 
-    def row(self, row: int, first: int, last: int) -> CellRange:
-        return self.page.cells(Area(self.top + row, first, self.top + row, last))
+    def row(self, row: int) -> CellRange:
+        """Without its label. The headers are row 0."""
+        return self.page.cells(Area(self.top + row, 2, self.top + row, len(self.headers)))
+
+    def series(self, colours: Mapping[str, str], mark: Mark = "bars") -> list[Series]:
+        """One for each of these headers that the table has, in the header's colour."""
+        return [
+            Series(header, self.column(header), colour, mark)
+            for header, colour in colours.items()
+            if header in self.headers
+        ]
 
 
 class WorkbookName(NamedTuple):
@@ -239,3 +266,19 @@ def write_pages(
     from anchored.sheets.workbook import build
 
     build(title, pages, names or {}, properties or {}).save(stream)
+
+
+def save_pages(
+    path: Path,
+    title: str,
+    pages: Sequence[Page],
+    *,
+    overwrite: bool,
+    inputs: Iterable[Path] = (),
+    names: Mapping[str, WorkbookName] | None = None,
+    properties: Mapping[str, int] | None = None,
+) -> None:
+    """Write a result, but never over one of its `inputs` or, unless told to, the user's work."""
+    check_target(path, inputs, suffixes=SUFFIXES, overwrite=overwrite)
+    with saving(path, overwrite=overwrite) as stream:
+        write_pages(stream, title, pages, names, properties)

@@ -30,11 +30,8 @@ def table_page(name: str, table: Table, zoned: bool = False) -> Page:
     """`zoned` says that the moments are UTC instants. A refused row is shown in red."""
     layouts = theme.lay_out(table, zoned)
     page = Page(name, [min(each.width, _WIDEST) for each in layouts], key_columns=len(_KEYS))
-    columns = [
-        PageCells(table[each.header], Look.of(each.style)._replace(wrap=each.width > _WIDEST))
-        for each in layouts
-    ]
-    page.add_table(list(table), [columns])
+    looks = {e.header: Look.of(e.style)._replace(wrap=e.width > _WIDEST) for e in layouts}
+    page.add_columns({header: PageCells(table[header], look) for header, look in looks.items()})
     check_fits(page.area)
     if _REASON in table:
         rows = Area(2, 1, max(page.area.bottom, 2), len(table))

@@ -50,13 +50,10 @@ def surprises_chart(page: Page, metric: MetricPreview) -> Chart:
         for name, (rows, _) in bars.items()
     }
     table = _add_figures(page, title, columns)
-    series = [
-        Series(name, table.column(list(columns).index(name) + 1), colour)
-        for name, (_, colour) in bars.items()
-    ]
+    series = table.series({name: colour for name, (_, colour) in bars.items()})
     if not per_share and np.abs(surprise).max() > 0.06:
         shown = "+0%;-0%;0%"
-    return Chart(title, table.column(1), series, y_format=shown, stacked=True, legend=False)
+    return Chart(title, table.labels, series, y_format=shown, stacked=True, legend=False)
 
 
 def path_chart(page: Page, metric: MetricPreview) -> Chart:
@@ -72,20 +69,15 @@ def path_chart(page: Page, metric: MetricPreview) -> Chart:
         levels += (row.model,)
     title = f"{words.metric_name(row.metric)} consensus"
     table = _add_figures(page, title, columns)
-    series = [
-        Series(name, table.column(at), colour, "line")
-        for at, name, colour in zip(
-            (2, 3), list(columns)[1:], (theme.NAVY, theme.AMBER), strict=False
-        )
-    ]
-    first, *_, last = map(float, table.column(1).values)
+    series = table.series({"Street": theme.NAVY, "Model now": theme.AMBER}, "line")
+    first, *_, last = map(float, table.labels.values)
     days_apart = 15 if last - first > PATH_DAYS / 3 else 5
     # So that the last mark is the as-of.
     first = last - math.ceil(round((last - first) / days_apart, 6)) * days_apart
     low, high, step = _axis_around(levels)
     return Chart(
         title,
-        table.column(1),
+        table.labels,
         series,
         y_format=words.Precision.of(levels[-1]).showing(step).number_format,
         x_format=_DAY_FORMAT,
@@ -118,13 +110,13 @@ def periods_chart(page: Page, metric: MetricPreview, later: Sequence[PublishedRo
     title = f"{words.metric_name(metric.row.metric)} by period"
     table = _add_figures(page, title, columns)
     series = [
-        Series(name, table.column(at), colour, "dots" if name == "Street" else "bars")
-        for at, (name, (_, colour)) in enumerate(bars.items(), 2)
+        Series(name, table.column(name), colour, "dots" if name == "Street" else "bars")
+        for name, (_, colour) in bars.items()
     ]
     # Bars that do not start at zero would overstate the gap.
     limits = (0 if np.nanmin(levels) > 0 else None, 0 if np.nanmax(levels) < 0 else None)
     shown = words.Precision.of(size).showing(size / 20).number_format if size else "0"
-    return Chart(title, table.column(1), series, shown, y_limits=limits, stacked=True)
+    return Chart(title, table.labels, series, shown, y_limits=limits, stacked=True)
 
 
 def range_chart(page: Page, metric: MetricPreview) -> Chart:
@@ -139,14 +131,11 @@ def range_chart(page: Page, metric: MetricPreview) -> Chart:
     }
     title = f"{words.metric_name(row.metric)} and its 80% range"
     table = _add_figures(page, title, columns)
-    series = [
-        Series("Estimate", table.column(2), mark="dots"),
-        Series("Low", table.column(3), theme.RED, "line"),
-        Series("High", table.column(4), theme.GREEN, "line"),
-    ]
+    series = table.series({"Estimate": theme.NAVY}, "dots")
+    series += table.series({"Low": theme.RED, "High": theme.GREEN}, "line")
     low, high, step = _axis_around([*levels.values(), row.level_low, row.level_high])
     shown = words.Precision.of(row.consensus).showing(step).number_format
-    return Chart(title, table.column(1), series, shown, y_limits=(low, high), y_step=step)
+    return Chart(title, table.labels, series, shown, y_limits=(low, high), y_step=step)
 
 
 def _level_look(size: float) -> Look:
@@ -156,7 +145,7 @@ def _level_look(size: float) -> Look:
 def _add_figures(page: Page, title: str, columns: dict[str, PageCells]) -> Placed:
     page.add()
     page.add(cell(title, LABEL))
-    return page.add_table(list(columns), [list(columns.values())])
+    return page.add_columns(columns)
 
 
 def _axis_around(levels: Sequence[float]) -> tuple[float, float, float]:

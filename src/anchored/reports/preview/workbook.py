@@ -15,8 +15,8 @@ from anchored.reports.preview.company_page import company_page
 from anchored.reports.preview.list_page import LIST_SHEET, list_page
 from anchored.reports.preview.words import as_of_name
 from anchored.rule.sets.catalog import SetNames
-from anchored.saving.guard import check_target, saving
-from anchored.sheets.pages import SUFFIXES, sheet_names, write_pages
+from anchored.saving.guard import check_target
+from anchored.sheets.pages import SUFFIXES, save_pages, sheet_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,7 +56,6 @@ def preview(
 
 def write_preview(found: Preview, out: Path, *, overwrite: bool = False, notice: str = "") -> None:
     """`notice` stands under the title of every page."""
-    check_target(out, found.inputs, suffixes=SUFFIXES, overwrite=overwrite)
     ranked = sorted(found.reports, key=lambda report: boldness(report.boldest), reverse=True)
     with_page = {report.subject for report in ranked[:MAX_COMPANY_PAGES]}
     reports = [report for report in found.reports if report.subject in with_page]
@@ -67,5 +66,4 @@ def write_preview(found: Preview, out: Path, *, overwrite: bool = False, notice:
         list_page(found, sheet_of, notice),
         *(company_page(sheet_of[each.subject], each, as_of, notice) for each in reports),
     ]
-    with saving(out, overwrite=overwrite) as stream:
-        write_pages(stream, f"Earnings preview, {as_of}", pages)
+    save_pages(out, f"Earnings preview, {as_of}", pages, overwrite=overwrite, inputs=found.inputs)

@@ -11,8 +11,8 @@ from anchored.reports.preview.words import metric_name, period_name
 from anchored.reports.review.result import RIVALS, TIE, Review, Tally
 from anchored.research.history.events import count_firms, span_of, surprise_of
 from anchored.research.measures import is_in_range
-from anchored.research.scoring.report import COUNT, PERCENT, Figure, FigureStyle, ReportTable, Row
 from anchored.rule.gate import RATIO_DECIMALS
+from anchored.sheets.report_table import COUNT, PERCENT, Figure, FigureStyle, ReportTable, Row
 
 TITLES = {"consensus": "Street", "model": "Model", "anchored": "Anchored", TIE: "Tie", "": ""}
 WHOLE_SHARE = FigureStyle(".0%", "0%")

@@ -9,23 +9,10 @@ from anchored.base.columns import Column, Labels, Table
 from anchored.reports.preview.words import Precision
 from anchored.reports.review import tables
 from anchored.reports.review.result import Review
-from anchored.research.scorecard import add_report_table, report_widths
-from anchored.saving.guard import check_target, saving
 from anchored.sheets import theme
-from anchored.sheets.charts import Chart, Series
-from anchored.sheets.pages import (
-    CALLOUT,
-    NOTE,
-    SECTION,
-    SUBTITLE,
-    SUFFIXES,
-    TITLE,
-    Look,
-    Page,
-    PageCells,
-    cell,
-    write_pages,
-)
+from anchored.sheets.charts import Chart
+from anchored.sheets.pages import NOTE, Look, Page, PageCells, save_pages
+from anchored.sheets.report_page import add_report_table, add_verdict, report_widths
 from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
 _TITLE = "Earnings review"
@@ -36,35 +23,25 @@ _WIDEST = 40
 
 
 def write_review(review: Review, out: Path, *, overwrite: bool = False) -> None:
-    check_target(out, review.files, suffixes=SUFFIXES, overwrite=overwrite)
     pages = [_front_page(review)]
     if review.events:
         pages.append(_companies_page(review))
     if len(review.columns["subject"]):
         pages.append(_events_page(review))
-    with saving(out, overwrite=overwrite) as stream:
-        write_pages(stream, _TITLE, pages)
+    save_pages(out, _TITLE, pages, overwrite=overwrite, inputs=review.files)
 
 
 def _front_page(review: Review) -> Page:
     page = Page("Review", [24, *[13] * 6], one_page=True)
-    page.add(cell(_TITLE, TITLE))
-    if review.events:
-        page.add_paragraph(tables.describe_scope(review), SUBTITLE)
-    for paragraph in review.summary:
-        page.add_paragraph(paragraph, CALLOUT)
-    page.add()
+    scope = tables.describe_scope(review) if review.events else ""
+    add_verdict(page, _TITLE, scope, review.summary)
     if review.events:
         add_report_table(page, tables.overall_table(review))
-        placed = add_report_table(page, by_metric := tables.metric_table(review))
-        bars = [
-            Series(header, placed.column(column), _COLOURS[header])
-            for column, header in enumerate(by_metric.headers, start=1)
-            if header in _COLOURS
-        ]
-        page.add_charts(Chart("Mean error", placed.column(1), bars, y_limits=(0, None)))
+        table = add_report_table(page, tables.metric_table(review))
+        bars = table.series(_COLOURS)
+        page.add_charts(Chart("Mean error", table.labels, bars, y_limits=(0, None)))
     if review.notes:
-        page.add(cell("Notes", SECTION))
+        page.add_section("Notes")
     for paragraph in review.notes:
         page.add_paragraph(paragraph)
     page.add_paragraph(f"From {review.ledger.name}, with the digest {review.digest}.", NOTE)

@@ -12,7 +12,7 @@ from anchored.research.market.drift import (
     DriftTest,
     Spread,
 )
-from anchored.research.scoring.report import COUNT, PERCENT, Figure, ReportTable, Row
+from anchored.sheets.report_table import COUNT, PERCENT, Figure, ReportTable, Row
 
 DRIFT_SPECIFICATION = {
     "Daily returns": "less that day's mean of the companies in the same fifth by market "

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from anchored.base.wording import counted
 from anchored.research.market.drift_report import drift_tables, drift_verdict
 from anchored.research.market.weights import Interaction, Slope, Weight, Weights
-from anchored.research.scoring.report import COUNT, POINTS, Figure, ReportTable, Row
 from anchored.rule.summary import describe_refusals
+from anchored.sheets.report_table import COUNT, POINTS, Figure, ReportTable, Row
 
 if TYPE_CHECKING:
     from anchored.research.market.result import MarketTest

@@ -10,28 +10,20 @@ from anchored.research.market.drift import DAYS, QUINTILES, DriftTest, Spread
 from anchored.research.market.drift_report import DRIFT_SPECIFICATION, longest_span_after, span_name
 from anchored.research.market.report import describe_scope, report_tables, specification, summary
 from anchored.research.market.result import FORMAT, MarketTest
-from anchored.research.scorecard import add_report_table, report_widths
-from anchored.research.scoring.report import ReportTable
-from anchored.saving.guard import check_target, saving
 from anchored.sheets import theme
-from anchored.sheets.charts import CellRange, Chart, Series
+from anchored.sheets.charts import Chart, Series
 from anchored.sheets.pages import (
-    CALLOUT,
     LABEL,
     NOTE,
-    SECTION,
-    SUBTITLE,
-    SUFFIXES,
-    TITLE,
     Look,
     Page,
     PageCells,
     Placed,
     cell,
     one_paragraph,
-    write_pages,
+    save_pages,
 )
-from anchored.xlsx.addresses import Area
+from anchored.sheets.report_page import add_report_table, add_verdict, report_widths
 
 _TITLE = "Market test"
 _FRONT_TABLES = ("weights", "drift")
@@ -43,41 +35,36 @@ _GROUP_COLOURS = (theme.AMBER, theme.SILVER, theme.NAVY)
 
 
 def write_report(test: MarketTest, target: Path, *, overwrite: bool) -> None:
-    check_target(
-        target,
-        [each.path for each in test.origins if each.path],
-        suffixes=SUFFIXES,
-        overwrite=overwrite,
-    )
     tables = report_tables(test)
     in_front = [tables.pop(name) for name in _FRONT_TABLES if name in tables]
     front = Page(_TITLE, report_widths(in_front), one_page=True)
-    front.add(cell(_TITLE, TITLE))
-    front.add_paragraph(describe_scope(test), SUBTITLE)
-    for paragraph in summary(test):
-        front.add_paragraph(paragraph, CALLOUT)
-    front.add()
+    add_verdict(front, _TITLE, describe_scope(test), summary(test))
     for table in in_front:
         add_report_table(front, table)
 
-    details = Page("Details", report_widths(list(tables.values())), one_page=True)
+    details = Page("Details", report_widths(tables.values()), one_page=True)
     placed = {name: add_report_table(details, table) for name, table in tables.items()}
     pages = [front, details, _specification_page(test)]
     if test.drift and not all(math.isnan(each.value) for each in test.drift.overall.path):
         pages.append(days := Page("Drift by day", [], key_columns=1))
         charts = _paths(days, test.drift)
-        charts.insert(1, _quintile_chart(test.drift, tables["quintiles"], placed["quintiles"]))
-        for first in range(0, len(charts), 2):
-            front.add_charts(*charts[first : first + 2], rows=17)
+        charts.insert(1, _quintile_chart(test.drift, placed["quintiles"]))
+        front.add_charts(*charts, rows=17)
         front.add_paragraph(_CHART_NOTE, NOTE)
-    with saving(target, overwrite=overwrite) as stream:
-        write_pages(stream, _TITLE, pages, properties={"Anchored market test format": FORMAT})
+    save_pages(
+        target,
+        _TITLE,
+        pages,
+        overwrite=overwrite,
+        inputs=[each.path for each in test.origins if each.path],
+        properties={"Anchored market test format": FORMAT},
+    )
 
 
 def _specification_page(test: MarketTest) -> Page:
     page = Page("Specification", [26, 100], one_page=True)
     choices = specification(test) | (DRIFT_SPECIFICATION if test.drift else {})
-    page.add(cell("Specification", SECTION))
+    page.add_section("Specification")
     rows = ([cell(item, LABEL), cell(one_paragraph(choice))] for item, choice in choices.items())
     page.add_table(["Item", "Choice"], rows)
     return page
@@ -94,18 +81,12 @@ def _paths(page: Page, test: DriftTest) -> list[Chart]:
     for fact, groups in test.by.items():
         columns |= {f"{fact}: {name}": _values(each.path) for name, each in groups.items()}
     page.widths = [12, *(max(len(header) + 4, 14) for header in columns)]
-    returns = (PageCells(np.array(each), Look(theme.PERCENT)) for each in columns.values())
-    table = page.add_table(
-        ["Day", *columns], [[PageCells(np.array(DAYS, float), Look("0")), *returns]]
-    )
-    cells = {header: table.column(at) for at, header in enumerate(columns, start=2)}
+    returns = {name: PageCells(np.array(e), Look(theme.PERCENT)) for name, e in columns.items()}
+    table = page.add_columns({"Day": PageCells(np.array(DAYS, float), Look("0")), **returns})
 
     def chart(title: str, headers: Iterable[str], colours: Sequence[str]) -> Chart:
-        lines = [
-            Series(header, cells[header], colour, mark="line")
-            for header, colour in zip(headers, colours, strict=False)
-        ]
-        return Chart(title, table.column(1), lines, x_format="0", x_limits=(-50, 260))
+        lines = table.series(dict(zip(headers, colours, strict=False)), "line")
+        return Chart(title, table.labels, lines, x_format="0", x_limits=(-50, 260))
 
     return [
         chart(
@@ -129,11 +110,8 @@ def _values(path: Sequence[Spread]) -> list[float]:
     return [each.value for each in path]
 
 
-def _quintile_chart(test: DriftTest, table: ReportTable, placed: Placed) -> Chart:
-    def quintiles(header: str) -> CellRange:
-        column = table.headers.index(header) + 1
-        return placed.page.cells(Area(placed.top + 1, column, placed.top + QUINTILES, column))
-
+def _quintile_chart(test: DriftTest, table: Placed) -> Chart:
+    quintiles = table._replace(rows=QUINTILES)
     span = span_name(longest_span_after(test.overall))
     title = f"Return by quintile of the gap, {span.lower()}"
-    return Chart(title, quintiles("Quintile"), [Series(span, quintiles(span))])
+    return Chart(title, quintiles.column("Quintile"), [Series(span, quintiles.column(span))])

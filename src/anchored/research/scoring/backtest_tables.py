@@ -5,8 +5,8 @@ from anchored.research.backtest import Backtest
 from anchored.research.history.pricing import MAX_PRICE_AGE_DAYS
 from anchored.research.scoring import score_tables
 from anchored.research.scoring.model_alone import model_alone_table
-from anchored.research.scoring.report import COUNT, NUMBER, SHARE, Figure, ReportTable, Row, label
 from anchored.rule.sets.parameters import Coefficients
+from anchored.sheets.report_table import COUNT, NUMBER, SHARE, Figure, ReportTable, Row, label
 
 _UNPRICED = {
     "not_per_share": "not per share",

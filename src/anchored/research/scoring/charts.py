@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from anchored.research.scoring.report import ReportTable
 from anchored.sheets.charts import CellRange, Chart, Series
 from anchored.sheets.pages import Placed
 from anchored.sheets.theme import AMBER, NAVY, SILVER
@@ -18,37 +17,27 @@ _TEAL = "2A9D8F"
 _COLOURS = {"Consensus": SILVER, "Customary beat": AMBER, "Anchored": NAVY, "Posterior": _TEAL}
 
 
-def front_page_charts(
-    placed: Mapping[str, Placed], tables: Mapping[str, ReportTable]
-) -> Iterator[Chart]:
-    def column(table: str, header: str) -> CellRange:
-        return placed[table].column(tables[table].headers.index(header) + 1)
-
+def front_page_charts(tables: Mapping[str, Placed]) -> Iterator[Chart]:
     if "headline" not in tables:
         return
-    last = len(tables["headline"].headers)
-    names, mean, median = (placed["headline"].row(row, first=2, last=last) for row in (0, 2, 3))
+    names, mean, median = (tables["headline"].row(row) for row in (0, 2, 3))
     bars = [Series("Mean", mean), Series("Median", median, SILVER)]
     yield Chart("Error on the events scored", names, bars, y_limits=_FROM_ZERO)
 
-    expected = column("calibration", "Expected")
-    points = _against_ideal(expected, column("calibration", "Realised"), "Median of each bin")
+    calibration = tables["calibration"]
+    expected = calibration.column("Expected")
+    points = _against_ideal(expected, calibration.column("Realised"), "Median of each bin")
     yield Chart("Realised against expected surprise", expected, points, x_format="0.0%")
 
-    if "reliability" in tables:
-        chance = column("reliability", "Chance given")
-        points = _against_ideal(chance, column("reliability", "Beat"), "Share that beat")
+    if reliability := tables.get("reliability"):
+        chance = reliability.column("Chance given")
+        points = _against_ideal(chance, reliability.column("Beat"), "Share that beat")
         title = "Beats against the chance given"
         yield Chart(title, chance, points, "0%", "0%", x_limits=(0, 1), y_limits=(0, 1))
 
     for way, title in _BREAKDOWNS.items():
-        if way in tables and len(tables[way].rows) > 1:
-            bars = [
-                Series(name, column(way, name), colour)
-                for name, colour in _COLOURS.items()
-                if name in tables[way].headers
-            ]
-            yield Chart(title, placed[way].column(1), bars, y_limits=_FROM_ZERO)
+        if (table := tables.get(way)) and table.rows > 1:
+            yield Chart(title, table.labels, table.series(_COLOURS), y_limits=_FROM_ZERO)
 
 
 def _against_ideal(said: CellRange, happened: CellRange, name: str) -> list[Series]:

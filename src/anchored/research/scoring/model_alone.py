@@ -14,9 +14,9 @@ from anchored.research.forecast.method import AUDITED
 from anchored.research.forecast.occasions import for_keys
 from anchored.research.forecast.seasonal import seasonal_walk
 from anchored.research.history.events import Events, count_firms, span_of
-from anchored.research.scoring.report import COUNT, PERCENT, SHARE, Figure, ReportTable, Row
 from anchored.research.scoring.verdict import Gain, gain_of
 from anchored.rule.sets.parameters import ParameterSet
+from anchored.sheets.report_table import COUNT, PERCENT, SHARE, Figure, ReportTable, Row
 
 _RIVALS = {"consensus": "consensus", "seasonal_walk": "the seasonal walk"}
 

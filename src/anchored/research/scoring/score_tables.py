@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from anchored.research.scoring.calibration import Calibration
 from anchored.research.scoring.outcomes import FORECASTS
-from anchored.research.scoring.report import (
+from anchored.research.scoring.scores import LARGE_SURPRISE, Score
+from anchored.research.scoring.uncertainty import SIZES, ChanceBin, Uncertainty
+from anchored.research.scoring.verdict import FEW_CLUSTERS
+from anchored.sheets.report_table import (
     COUNT,
     FINE_PERCENT,
     NUMBER,
@@ -19,9 +22,6 @@ from anchored.research.scoring.report import (
     Row,
     label,
 )
-from anchored.research.scoring.scores import LARGE_SURPRISE, Score
-from anchored.research.scoring.uncertainty import SIZES, ChanceBin, Uncertainty
-from anchored.research.scoring.verdict import FEW_CLUSTERS
 
 
 class _Measure(NamedTuple):

@@ -15,11 +15,10 @@ from anchored.research.forecast.compare.grid import APPROACHES, LEARNERS, Specif
 from anchored.research.forecast.compare.run import Comparison
 from anchored.research.forecast.learned.correction import TRAINING_YEARS
 from anchored.research.history.events import count_firms
-from anchored.research.scorecard import add_report_table, report_widths
-from anchored.research.scoring.report import COUNT, POINTS, Figure, ReportTable, Row
-from anchored.saving.guard import check_target, saving
-from anchored.sheets.charts import Chart, Series
-from anchored.sheets.pages import CALLOUT, SUBTITLE, SUFFIXES, TITLE, Page, cell, write_pages
+from anchored.sheets.charts import Chart
+from anchored.sheets.pages import Page, save_pages
+from anchored.sheets.report_page import add_report_table, add_verdict, report_widths
+from anchored.sheets.report_table import COUNT, POINTS, Figure, ReportTable, Row
 from anchored.sheets.theme import AMBER, NAVY, SILVER
 
 _TITLE = "Forecasts compared"
@@ -84,20 +83,12 @@ def choices_table(result: Comparison) -> ReportTable:
 def write_comparison(
     result: Comparison, path: str | os.PathLike[str], *, overwrite: bool = False
 ) -> None:
-    target = Path(path)
-    check_target(target, result.files, suffixes=SUFFIXES, overwrite=overwrite)
     main, choices = grid_table(result), choices_table(result)
     front = Page("Comparison", report_widths([main, choices])[: len(main.headers)], one_page=True)
-    front.add(cell(_TITLE, TITLE))
-    front.add_paragraph(describe_scope(result), SUBTITLE)
-    front.add_paragraph(result.summary, CALLOUT)
-    front.add()
+    add_verdict(front, _TITLE, describe_scope(result), [result.summary])
     placed = add_report_table(front, main)
-    bars = [
-        Series(name, placed.column(column), colour)
-        for column, (name, colour) in enumerate(zip(main.headers[1:], _COLOURS, strict=True), 2)
-    ]
-    front.add_charts(Chart("Superiority, in points", placed.column(1), bars, "0.0#"), rows=18)
+    bars = placed.series(dict(zip(main.headers[1:], _COLOURS, strict=True)))
+    front.add_charts(Chart("Superiority, in points", placed.labels, bars, "0.0#"), rows=18)
     add_report_table(front, choices)
 
     every = _every_table(result)
@@ -107,8 +98,8 @@ def write_comparison(
     for heading, text in _specification(result).items():
         method.add_heading(heading)
         method.add_paragraph(text)
-    with saving(target, overwrite=overwrite) as stream:
-        write_pages(stream, _TITLE, [front, listing, method])
+    pages = [front, listing, method]
+    save_pages(Path(path), _TITLE, pages, overwrite=overwrite, inputs=result.files)
 
 
 def _every_table(result: Comparison) -> ReportTable:
