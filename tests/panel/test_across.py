@@ -31,7 +31,8 @@ class Formula(NamedTuple):
 
 class Shown(NamedTuple):
     value: object
-    number_format: str
+    # A code, or the number of one of Excel's built-in formats.
+    number_format: str | int
 
 
 def write(path, sheets, saved=datetime(2024, 8, 15)):
@@ -155,6 +156,7 @@ def test_years_are_read_however_they_are_headed(read, header):
         [45382, 45473, 45565, 45657],
         ["31.03.24", "30.06.24", "30.09.24", "31.12.24"],
         [Shown(each.replace(day=1), "mmm-yy") for each in ENDS],
+        [Shown(each.replace(day=1), 17) for each in ENDS],
     ],
     ids=str,
 )
@@ -395,8 +397,9 @@ def test_an_empty_row_of_growth_heads_nothing(read):
     assert values(read([header, revenue, ["% growth"], eps]), "eps") == by_period(EPS)
 
 
-def test_growth_under_the_same_label_is_not_the_metric(read):
-    percents = [Shown(each, "0%") for each in (0.1, 0.2, 0.1, 0.3)]
+@pytest.mark.parametrize("percent", ["0.0%", "0%", 9, 10])
+def test_growth_under_the_same_label_is_not_the_metric(read, percent):
+    percents = [Shown(each, percent) for each in (0.1, 0.2, 0.1, 0.3)]
     reading = read(simple([], ["Revenue", 0.1, 0.2, -0.1, 0.3], ["EPS", *percents]))
     assert values(reading, "revenue") == by_period(SALES)
     assert values(reading, "eps") == by_period(EPS)

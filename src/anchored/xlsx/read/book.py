@@ -13,7 +13,11 @@ from anchored.xlsx.package import Package
 from anchored.xlsx.read.scan import SheetCells, scan_gists, scan_sheet
 from anchored.xlsx.text import unescape, unescape_controls
 
-_BUILT_IN_DATES = (*range(14, 18), 22, *range(27, 32), 36, *range(50, 59))
+# A file holds only the number of a built-in format. These change what a cell means.
+_BUILT_IN_DAYS = (14, 15, 16, 22, *range(27, 32), 36, *range(50, 59))
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%", "17": "mmm-yy"} | {
+    str(number): "yyyy-mm-dd" for number in _BUILT_IN_DAYS
+}
 _PLAIN_STRING = re.compile(rb'<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
 
 
@@ -154,12 +158,12 @@ class Book:
 
     @cached_property
     def number_formats(self) -> list[str]:
-        """By cell style. Of Excel's built-in formats, only the dates are spelt out."""
+        """By cell style. Of Excel's built-in formats, only dates and percentages are spelt out."""
         parts = self.package.related(self.part, "styles")
         if not parts:
             return []
         styles = self.package.xml(parts[0])
-        codes = dict.fromkeys(map(str, _BUILT_IN_DATES), "yyyy-mm-dd") | {
+        codes = _BUILT_IN_FORMATS | {
             each.get("numFmtId", ""): each.get("formatCode", "")
             for each in styles.iterfind("{*}numFmts/{*}numFmt")
         }
