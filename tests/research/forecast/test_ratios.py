@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from anchored import PanelError, forecast
+from anchored import AnchoredError, PanelError, forecast
 from anchored.research.forecast.ratios.reversion import Process, Ratios, Reversion
 
 SYMBOLS = ["gamma", "rho", "alpha", "beta", "theta", "sigma", "psi"]
@@ -145,6 +145,15 @@ def test_an_expanding_window_keeps_the_years_that_a_rolling_one_drops():
         for window in ("rolling", "expanding")
     )
     assert (rolling["count"], expanding["count"]) == (8 * 40, 16 * 40)
+
+
+def test_saving_never_replaces_the_facts(tmp_path):
+    panel, facts = accounts()
+    facts.to_csv(path := tmp_path / "facts.csv", index=False)
+    made = forecast(panel, "ratios", "2020-06-01", facts=path)
+    with pytest.raises(AnchoredError, match="is an input"):
+        made.save(path, overwrite=True)
+    assert path.read_text().startswith("subject,industry,timestamp")
 
 
 def test_refusals():

@@ -1,6 +1,7 @@
 """What every method of forecasting is given, and what it hands back."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -30,6 +31,12 @@ class Request(NamedTuple):
     @property
     def answers(self) -> Answers:
         return self.history.audited if self.target == AUDITED else self.history.first_reported
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that were read, which no result may replace."""
+        origins = [*self.panel.origins, *([self.facts.origin] if self.facts else [])]
+        return [each.path for each in origins if each.path]
 
 
 class Made(NamedTuple):

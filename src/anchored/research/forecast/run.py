@@ -11,7 +11,7 @@ from anchored.base.columns import Column, row_count
 from anchored.base.errors import AnchoredError, PanelError, listed, quoted
 from anchored.base.wording import counted, option
 from anchored.panel.known.as_of import When
-from anchored.panel.model import Panel, Source
+from anchored.panel.model import Source
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.write import write_table
 from anchored.research.forecast.analysts import analysts
@@ -54,7 +54,8 @@ MAX_SEED = 2**32 - 1
 @dataclass(frozen=True, eq=False, repr=False)
 class Forecasts:
     _columns: dict[str, Column]
-    _panel: Panel
+    _zoned: bool
+    _inputs: list[Path]
     # What the rows say in `model_kind`.
     kind: str
     # The model card, in Markdown.
@@ -80,18 +81,18 @@ class Forecasts:
     def to_frame(self) -> "pd.DataFrame":
         from anchored.panel.sources.frames import to_frame
 
-        return to_frame(self._columns, bool(self._panel.zoned))
+        return to_frame(self._columns, self._zoned)
 
     def save(self, path: Path | str, *, overwrite: bool = False) -> None:
         """Write the rows as CSV, TSV or Parquet, and the card beside them."""
-        rows, inputs = Path(path), [each.path for each in self._panel.origins if each.path]
+        rows = Path(path)
         for target in (rows, card_path(rows)):
-            check_target(target, inputs, overwrite=overwrite)
+            check_target(target, self._inputs, overwrite=overwrite)
         # The card goes to disk first, and takes its place only once the rows have taken theirs.
         with saving(card_path(rows), overwrite=True) as card:
             card.write(self.card.encode(errors="replace"))
             card.flush()
-            write_table(self._columns, rows, bool(self._panel.zoned), overwrite=overwrite)
+            write_table(self._columns, rows, self._zoned, overwrite=overwrite)
 
 
 def card_path(forecasts: Path) -> Path:
@@ -133,7 +134,8 @@ def forecast(
     kind = f"{method}_{AUDITED}" if target == AUDITED else method
     table = model_table(request.panel, made.rows, kind)
     card = model_card(kind, request, made, row_count(table))
-    return Forecasts(table, request.panel, kind, card, list(made.notes), list(made.learned))
+    zoned = bool(request.panel.zoned)
+    return Forecasts(table, zoned, request.files, kind, card, list(made.notes), list(made.learned))
 
 
 def request_of(panel: PanelSource, start: When, facts: "FactsSource | None", seed: int) -> Request:

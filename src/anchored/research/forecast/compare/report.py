@@ -99,7 +99,7 @@ def write_comparison(
         method.add_heading(heading)
         method.add_paragraph(text)
     pages = [front, listing, method]
-    save_pages(Path(path), _TITLE, pages, overwrite=overwrite, inputs=result.files)
+    save_pages(Path(path), _TITLE, pages, overwrite=overwrite, inputs=result.request.files)
 
 
 def _every_table(result: Comparison) -> ReportTable:

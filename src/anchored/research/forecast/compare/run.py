@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -76,12 +75,6 @@ class Comparison:
     def varied(self) -> list[str]:
         grid = [each.specification for each in self.results]
         return [name for name in FURTHER_CHOICES if len({getattr(x, name) for x in grid}) > 1]
-
-    @property
-    def files(self) -> list[Path]:
-        facts = self.request.facts
-        origins = [*self.request.panel.origins, *([facts.origin] if facts else [])]
-        return [each.path for each in origins if each.path]
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each specification."""
