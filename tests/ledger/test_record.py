@@ -13,6 +13,7 @@ from anchored import (
     PanelError,
     ParameterError,
     backtest,
+    forecast,
     read_panel,
     record,
     review,
@@ -129,6 +130,8 @@ def test_a_models_actual_marks_its_period_and_is_no_dated_history(ledger, tmp_pa
     assert published(ledger, "2025-04-10").period.tolist() == ["2025Q1", "2025Q2"]
     with pytest.raises(PanelError, match="without a date is unusable, and your data has 3"):
         backtest(ledger, ROUND)
+    with pytest.raises(PanelError, match="without a date is unusable, and your data has 3"):
+        forecast(ledger, "seasonal", "2025-01-01")
     recorded(ledger, "2025-04-28", long_panel(("ACME", "actual", "2025-04-26", 2.2)))
     assert backtest(ledger, ROUND).event_table().actual.tolist() == [2.2]
 

@@ -61,7 +61,8 @@ class History:
         # With restatements, each from its own timestamp on.
         self.restated = values(Source.ACTUAL, until_announced=False)
 
-        reported = np.flatnonzero(~np.isnat(self.announced))
+        # The keys that have a dated actual.
+        self.reported = reported = np.flatnonzero(~np.isnat(self.announced))
         by_time = reported[np.lexsort((self.month[reported], self.announced[reported]))]
         self._by_series = by_time[np.argsort(self.series[by_time], kind="stable")]
         self._reports = Timeline(self.series[self._by_series], self.announced[self._by_series])

@@ -11,7 +11,6 @@ from anchored.base.columns import Column, row_count
 from anchored.base.errors import AnchoredError, PanelError, listed, quoted
 from anchored.base.wording import counted, option
 from anchored.panel.known.as_of import When
-from anchored.panel.model import Source
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.write import write_table
 from anchored.research.forecast.analysts import analysts
@@ -33,7 +32,7 @@ from anchored.research.forecast.ratios.earnings import ratios
 from anchored.research.forecast.seasonal import seasonal
 from anchored.research.history.events import day_of
 from anchored.research.history.facts import FactsSource, read_facts
-from anchored.research.history.unusable import describe_undated_actuals
+from anchored.research.history.unusable import count_undated_actuals, describe_undated_actuals
 from anchored.rule.sets.catalog import choose_sets
 from anchored.saving.guard import check_target, saving
 
@@ -124,7 +123,9 @@ def forecast(
                 f"The {method} forecast has no use for {option(name)}. Leave that out."
             )
     request = request_of(panel, start, facts, seed)._replace(window=window, target=target)
-    undated = _undated_actuals(request)
+    undated = describe_undated_actuals(
+        count_undated_actuals(request.panel, request.history.reported)
+    )
     try:
         made = METHODS[method].make(request)
     except PanelError as error:
@@ -144,12 +145,6 @@ def request_of(panel: PanelSource, start: When, facts: "FactsSource | None", see
     moment, whole = np.datetime64(day_of(start, "start"), "us"), read_panel(panel)
     known = None if facts is None else read_facts(facts, whole)
     return Request(whole, History(whole), moment, known, seed)
-
-
-def _undated_actuals(request: Request) -> list[str]:
-    panel = request.panel
-    reported = np.unique(panel.key[panel.source == Source.ACTUAL.value])
-    return describe_undated_actuals(int(np.isnat(request.history.announced[reported]).sum()))
 
 
 def check_choice(name: str, given: str, choices: Collection[str]) -> None:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from anchored.base.columns import Flags
+from anchored.base.columns import Flags, Integers
 from anchored.base.wording import option
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.recorded.history import UNDATED_FROM
 from anchored.research.history.events import Events, span_of
 
 
-def count_undated_actuals(panel: Panel, events: Events) -> int:
+def count_undated_actuals(panel: Panel, dated_keys: Integers) -> int:
     reported = _keys_with(panel, panel.source == Source.ACTUAL.value)
     if (in_ledger := panel.array(UNDATED_FROM)) is not None:
         reported |= _keys_with(panel, ~np.isnan(in_ledger))
-    reported[events.key] = False
+    reported[dated_keys] = False
     return int(reported.sum())
 
 
@@ -35,7 +35,7 @@ def describe_span(events: Events) -> list[str]:
 
 def describe_gaps(panel: Panel, events: Events) -> list[str]:
     """Sentences on what the history lacks, if anything. `events` are all the panel's."""
-    sentences = describe_undated_actuals(count_undated_actuals(panel, events))
+    sentences = describe_undated_actuals(count_undated_actuals(panel, events.key))
     if not len(events):
         return sentences or ["Your data holds no actuals. Add them, with the day of each."]
 

@@ -98,7 +98,7 @@ def replay(
         refused=refusals_by_reason(outcomes.reason[~outcomes.scored]),
         scored=int(outcomes.scored.sum()),
         restatements=count_restatements(panel),
-        undated_actuals=count_undated_actuals(panel, events),
+        undated_actuals=count_undated_actuals(panel, events.key),
     )
     if not coverage.scored and not (alone and (new_kinds or not could_be_anchored)):
         causes = _causes(coverage, events, kept[-1], sets, bool(refit_months))
