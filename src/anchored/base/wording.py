@@ -1,7 +1,9 @@
 """Words that messages share: counts, and options named as their reader would give them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+
+from anchored.base.errors import AnchoredError, listed, quoted
 
 # The flags that are not their argument's name with hyphens.
 _FLAGS = {"columns": "--column", "start": "--from"}
@@ -31,6 +33,13 @@ def option(name: str, value: object = None) -> str:
     elif isinstance(value, list):
         value = ",".join(map(str, value))
     return f'{flag} "{value}"' if " " in str(value) else f"{flag} {value}"
+
+
+def check_choice(
+    name: str, given: str, choices: Collection[str], error: type[AnchoredError] = AnchoredError
+) -> None:
+    if given not in choices:
+        raise error(f"{option(name)} is one of {listed(choices)}, not {quoted(given)}.")
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

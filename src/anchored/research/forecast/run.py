@@ -1,6 +1,5 @@
 """A panel in, model rows and their card out."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from anchored.base.columns import Column, row_count
-from anchored.base.errors import AnchoredError, PanelError, listed, quoted
-from anchored.base.wording import counted, option
+from anchored.base.errors import AnchoredError, PanelError
+from anchored.base.wording import check_choice, counted, option
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.write import write_table
@@ -145,8 +144,3 @@ def request_of(panel: PanelSource, start: When, facts: "FactsSource | None", see
     moment, whole = np.datetime64(day_of(start, "start"), "us"), read_panel(panel)
     known = None if facts is None else read_facts(facts, whole)
     return Request(whole, History(whole), moment, known, seed)
-
-
-def check_choice(name: str, given: str, choices: Collection[str]) -> None:
-    if given not in choices:
-        raise AnchoredError(f"{option(name)} is one of {listed(choices)}, not {quoted(given)}.")

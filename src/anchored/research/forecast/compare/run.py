@@ -10,7 +10,7 @@ import numpy as np
 from anchored.base import progress
 from anchored.base.columns import Floats
 from anchored.base.errors import PanelError
-from anchored.base.wording import counted, option
+from anchored.base.wording import check_choice, counted, option
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource
 from anchored.research import measures
@@ -24,7 +24,7 @@ from anchored.research.forecast.compare.grid import (
 from anchored.research.forecast.compare.sample import Sample, sample_of
 from anchored.research.forecast.learned.trees import MIN_TRAINING_KEYS, single_threaded_library
 from anchored.research.forecast.method import Request
-from anchored.research.forecast.run import check_choice, request_of
+from anchored.research.forecast.run import request_of
 from anchored.research.history.events import year_of
 from anchored.research.history.facts import FactsSource
 from anchored.research.history.pricing import MAX_PRICE_AGE_DAYS, is_per_share
