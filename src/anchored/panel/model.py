@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import reduce
@@ -114,6 +114,14 @@ def toml_line(name: str, value: str | int) -> str:
     return " = ".join(json.dumps(each, ensure_ascii=False) for each in (name, value))
 
 
+def alias_remedy(table: str, name: str, itself: str, target: str) -> str:
+    """The two lines of a desk file, one of which settles a near miss."""
+    return (
+        f"Under [{table}] in a desk file, write {toml_line(name, itself)} if they differ, and "
+        f"otherwise: {toml_line(name, target)}"
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Panel:
     """Observations as parallel arrays, in the order in which they were read."""
@@ -220,6 +228,22 @@ class Panel:
             row=self.row[kept],
             further={name: column[kept] for name, column in self.further.items()},
             origin_starts=tuple(counts[list(self.origin_starts)].tolist()),
+        )
+
+    def noting(
+        self,
+        joins: Iterable[str] = (),
+        near_misses: Iterable[NearMiss] = (),
+        held_back: Flags | None = None,
+    ) -> "Panel":
+        """With what a step of joining has found, added to what the steps before it found."""
+        if self.held_back is not None:
+            held_back = self.held_back if held_back is None else self.held_back | held_back
+        return replace(
+            self,
+            joins=(*self.joins, *joins),
+            near_misses=(*self.near_misses, *near_misses),
+            held_back=held_back,
         )
 
     def to_frame(self) -> "pd.DataFrame":

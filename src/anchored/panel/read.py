@@ -134,7 +134,7 @@ def _each_input(
             if is_desk_file(path):
                 desk, inputs = desk_inputs(path)
                 desks.append(desk)
-                yield from ((each.path, each.options.over(options)) for each in inputs)
+                yield from ((each, own.over(options)) for each, own in inputs.items())
             else:
                 yield path, options
 

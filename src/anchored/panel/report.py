@@ -1,13 +1,12 @@
 """How a panel was read and joined, in sentences."""
 
 from difflib import get_close_matches
-from itertools import pairwise
 
 import numpy as np
 
 from anchored.base.errors import listed
 from anchored.base.wording import counted
-from anchored.panel.joining.holdings import HAS_CONSENSUS, HAS_MODEL, holdings
+from anchored.panel.joining.holdings import HAS_CONSENSUS, HAS_MODEL, holdings, with_any
 from anchored.panel.layouts.declared import MODEL
 from anchored.panel.model import LIVE, NearMiss, Panel, Source, toml_line
 
@@ -25,18 +24,15 @@ _MOST_LONELY, _MOST_CANDIDATES = 100, 20_000
 def describe_tables(panel: Panel) -> list[str]:
     """For each table, a line and then indented ones."""
     lines = []
-    ends = (*panel.origin_starts[1:], len(panel))
-    for origin, reading, start, end in zip(
-        panel.origins, panel.readings, panel.origin_starts, ends, strict=True
-    ):
-        counts = np.bincount(panel.source[start:end], minlength=len(Source)).tolist()
+    for origin, reading, rows in zip(panel.origins, panel.readings, panel.origin_rows, strict=True):
+        counts = np.bincount(panel.source[rows], minlength=len(Source)).tolist()
         found = [counted(counts[e], *words) for e, words in _SOURCE_WORDS.items() if counts[e]]
-        subjects = panel.keys.subject[panel.key[start:end]].compact().texts if end > start else []
+        subjects = panel.keys.subject[panel.key[rows]].compact().texts
         whose = subjects[0] if len(subjects) == 1 else counted(len(subjects), "ticker")
         holds = f"{', '.join(found)} for {whose}" if found else "no values"
         lines.append(f"{origin} ({reading.layout} layout): {holds}.")
         notes = [*reading.assumed, *reading.unread]
-        if live := int(np.count_nonzero(panel.timestamp[start:end] == LIVE)):
+        if live := int(np.count_nonzero(panel.timestamp[rows] == LIVE)):
             notes.append(
                 f"{counted(live, 'value has', 'values have')} no date: an estimate then counts as "
                 "live, and an actual as reported."
@@ -73,11 +69,10 @@ def unread_notes(panel: Panel) -> list[str]:
 
 def _models_without_forecasts(panel: Panel) -> list[str]:
     has_forecast: dict[str, bool] = {}
-    spans = pairwise((*panel.origin_starts, len(panel)))
-    for origin, reading, (start, end) in zip(panel.origins, panel.readings, spans, strict=True):
-        if reading.layout == MODEL and end > start:
+    for origin, reading, rows in zip(panel.origins, panel.readings, panel.origin_rows, strict=True):
+        if reading.layout == MODEL and rows.stop > rows.start:
             name = origin._replace(sheet=None).without_folder
-            found = bool((panel.source[start:end] != Source.ACTUAL.value).any())
+            found = bool((panel.source[rows] != Source.ACTUAL.value).any())
             has_forecast[name] = has_forecast.get(name, False) or found
     names = [name for name, found in has_forecast.items() if not found]
     return [f"Only past results were found in {listed(names, 30)}."] if names else []
@@ -88,10 +83,7 @@ def _models_without_consensus(panel: Panel) -> tuple[list[str], list[NearMiss]]:
     if not panel.is_of_several_tables:
         return [], []
     subject, held = panel.keys.subject, holdings(panel)
-    has_model, has_consensus = (
-        np.bincount(subject.codes, held & bit, len(subject.texts)) > 0
-        for bit in (HAS_MODEL, HAS_CONSENSUS)
-    )
+    has_model, has_consensus = (with_any(panel, held & bit) for bit in (HAS_MODEL, HAS_CONSENSUS))
     lonely = [subject.texts[code] for code in np.flatnonzero(has_model & ~has_consensus).tolist()]
     others = [subject.texts[code] for code in np.flatnonzero(has_consensus & ~has_model).tolist()]
     named = " ".join(each.remedy for each in panel.near_misses)

@@ -77,7 +77,7 @@ def iso_dates(moments: Moments, zoned: bool) -> Labels:
 
 def _as_written(name: str, column: Column, zoned: bool) -> Column:
     if isinstance(column, Labels):
-        return Labels(column.codes, list(map(_as_cell, column.texts)))
+        return column.mapped(_as_cell)
     if name in FIELDS and FIELDS[name].kind is FieldKind.COUNT:
         counts, codes = np.unique(column, return_inverse=True)
         return Labels(codes, [f"{each:.0f}" if each == each else "" for each in counts.tolist()])

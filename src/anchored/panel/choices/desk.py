@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from anchored.base.errors import PanelError, quoted
 from anchored.panel.choices.options import ReadOptions
@@ -21,11 +21,6 @@ from anchored.rule.sets.parameters import metric_name
 
 MAX_FILES = 10_000
 READABLE_SUFFIXES = (*WORKBOOKS, *BINARY_WORKBOOKS, *JSON_FILES, *TABLE_SUFFIXES)
-
-
-class DeskInput(NamedTuple):
-    path: Path
-    options: ReadOptions
 
 
 def is_desk_file(path: Path) -> bool:
@@ -70,7 +65,7 @@ def load_desk(path: Path) -> Desk:
     return _desk(path, _document(path))
 
 
-def desk_inputs(path: Path) -> tuple[Desk, list[DeskInput]]:
+def desk_inputs(path: Path) -> tuple[Desk, dict[Path, ReadOptions]]:
     """A file that two entries name is read once, with the options of both. The later wins."""
     document = _document(path)
     inputs: dict[Path, ReadOptions] = {}
@@ -88,7 +83,7 @@ def desk_inputs(path: Path) -> tuple[Desk, list[DeskInput]]:
                     f"{path} names {each} as an input. A desk file cannot list another."
                 )
             inputs[each] = options.over(inputs.get(each, ReadOptions()))
-    return _desk(path, document), [DeskInput(*each) for each in inputs.items()]
+    return _desk(path, document), inputs
 
 
 def input_files(name: str | os.PathLike[str]) -> Iterator[Path]:
@@ -96,7 +91,7 @@ def input_files(name: str | os.PathLike[str]) -> Iterator[Path]:
     for path in files_named(name):
         yield path
         if is_desk_file(path):
-            yield from (each.path for each in desk_inputs(path)[1])
+            yield from desk_inputs(path)[1]
 
 
 def _document(path: Path) -> dict[str, Any]:

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anchored.base.blocks import each_block, look_up
-from anchored.base.columns import Integers, Labels
+from anchored.base.columns import Integers, Labels, any_in_group, starts_run
 from anchored.base.errors import PanelError
 from anchored.panel.layouts.observations import Observations, end_to_end
 from anchored.panel.model import Desk, Keys, Panel
@@ -58,10 +58,11 @@ def tables_of(panel: Panel) -> list[Observations]:
         reading=panel.readings[0],
         further=panel.further,
     )
-    spans = pairwise((*panel.origin_starts, len(panel)))
     return [
-        replace(whole[start:end], origin=origin, reading=reading)
-        for origin, reading, (start, end) in zip(panel.origins, panel.readings, spans, strict=True)
+        replace(whole[rows], origin=origin, reading=reading)
+        for origin, reading, rows in zip(
+            panel.origins, panel.readings, panel.origin_rows, strict=True
+        )
     ]
 
 
@@ -71,13 +72,17 @@ def renamed(panel: Panel, **parts: Labels) -> Panel:
     key, keys = number_keys(Keys._make(each.compact() for each in names))
     held_back = panel.held_back
     if held_back is not None:
-        held_back = np.bincount(key, held_back, len(keys.subject)) > 0
+        held_back = any_in_group(key, held_back, len(keys.subject))
     return replace(panel, keys=keys, key=look_up(key, panel.key), held_back=held_back)
 
 
 def number_keys(names: Keys) -> tuple[Integers, Keys]:
     """Each row's key, numbered in sorted order, and those keys."""
-    ranks = [_ranks(names.subject.texts, by_upper_case=True), *(_ranks(e.texts) for e in names[1:])]
+    ranks = [
+        _ranks(names.subject.texts, by_upper_case=True),
+        _ranks(names.metric.texts),
+        _ranks(names.period.texts),
+    ]
     shape = [max(len(each.texts), 1) for each in ranks]
     possible, length = math.prod(shape), len(names.subject)
     if possible > np.iinfo(np.int64).max:
@@ -122,8 +127,7 @@ def _ranks(texts: Sequence[str], *, by_upper_case: bool = False) -> Labels:
         upper = np.fromiter(map(subject_identity, written[order]), object, len(texts))
         order = order[np.argsort(upper, kind="stable")]
     in_order = written[order]
-    is_new = np.ones(len(texts), np.bool_)
-    is_new[1:] = in_order[1:] != in_order[:-1]
+    is_new = starts_run(in_order)
     codes = np.empty(len(texts), np.int32)
     codes[order] = np.cumsum(is_new) - 1
     return Labels(codes, in_order[is_new].tolist())

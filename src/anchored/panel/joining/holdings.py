@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from anchored.base.columns import Flags, Integers
+from anchored.base.columns import Flags, Integers, any_in_group
 from anchored.panel.model import Panel, Source
 
 HOLDINGS = HAS_MODEL, HAS_CONSENSUS, HAS_ACTUAL = 1, 2, 4
@@ -23,12 +23,18 @@ def holdings(panel: Panel) -> Integers:
     return np.asarray(sum(bit * seen[:, list(each)].any(axis=1) for bit, each in _BITS.items()))
 
 
+def with_any(panel: Panel, flags: Flags | Integers) -> Flags:
+    """For each subject's code, whether any of its keys has its flag set."""
+    subject = panel.keys.subject
+    return any_in_group(subject.codes, flags, len(subject.texts))
+
+
 def with_several(panel: Panel, kind: Integers) -> Flags:
     """For each subject's code, whether its keys are of more than one kind."""
     subject = panel.keys.subject
     some = np.zeros(len(subject.texts), kind.dtype)
     some[subject.codes] = kind
-    return np.bincount(subject.codes, kind != some[subject.codes], len(subject.texts)) > 0
+    return with_any(panel, kind != some[subject.codes])
 
 
 def keys_by_subject(panel: Panel, wanted: Flags) -> Iterator[tuple[int, range]]:

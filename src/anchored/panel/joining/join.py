@@ -8,7 +8,7 @@ from anchored.panel.joining.assemble import renamed
 from anchored.panel.joining.metrics import join_metrics, with_usual_names
 from anchored.panel.joining.near_misses import with_near_misses
 from anchored.panel.joining.periods.join import join_periods
-from anchored.panel.joining.periods.snapshots import join_next_reports
+from anchored.panel.joining.periods.snapshots import join_next_reports, needs_a_moment
 from anchored.panel.joining.subjects import join_subjects
 from anchored.panel.joining.values import in_one_unit, with_currencies_apart
 from anchored.panel.model import Panel
@@ -33,6 +33,8 @@ def as_known(panel: Panel, moment: np.datetime64) -> Panel:
     if written is None:
         return panel
     known = written.known_at(moment)
+    if known.all() and not (needs_a_moment(written) or needs_a_moment(panel)):
+        return panel
     if not known.all():
         written = written.only(known)
         in_use = np.bincount(written.key, minlength=written.key_count) > 0

@@ -1,14 +1,17 @@
 """EPS and revenue under their usual names. Two bases of one metric stay apart."""
 
 from collections import defaultdict
-from dataclasses import replace
-
-import numpy as np
 
 from anchored.base.columns import Labels
 from anchored.base.errors import listed
 from anchored.panel.joining.assemble import renamed
-from anchored.panel.joining.holdings import HOLDINGS, holdings, keys_by_subject, with_several
+from anchored.panel.joining.holdings import (
+    HOLDINGS,
+    holdings,
+    keys_by_subject,
+    with_any,
+    with_several,
+)
 from anchored.panel.model import Panel
 from anchored.rule.sets.metric_names import ADJUSTED, GAAP, USUAL_METRICS, usual_metric
 
@@ -26,10 +29,8 @@ def join_metrics(panel: Panel) -> Panel:
     if not any(map(_basis, metric.texts)):
         return panel
     names = metric.mapped(_family).tolist()
-    usual = np.array([_family(name) in USUAL_METRICS for name in metric.texts])[metric.codes]
-    is_marked = metric.where(lambda name: bool(_basis(name)))
-    subject = panel.keys.subject
-    wanted = np.bincount(subject.codes, is_marked, len(subject.texts)) > 0
+    usual = metric.where(lambda name: _family(name) in USUAL_METRICS)
+    wanted = with_any(panel, metric.where(_basis))
     held, written, periods = holdings(panel).tolist(), metric.tolist(), panel.keys.period.codes
     for _, keys in keys_by_subject(panel, wanted & with_several(panel, metric.codes)):
         for family in USUAL_METRICS:
@@ -67,7 +68,7 @@ def _described(panel: Panel, metric: Labels) -> Panel:
         if written != name:
             joined[name].append(written)
     joins = [f"{listed(each)} joined {name}." for name, each in joined.items()]
-    return replace(renamed(panel, metric=metric), joins=(*panel.joins, *joins))
+    return renamed(panel, metric=metric).noting(joins)
 
 
 def _family(name: str) -> str:

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 
 from anchored.panel.joining.holdings import HAS_ACTUAL, holdings, keys_by_subject, with_several
 from anchored.panel.joining.subjects import spelling_groups
-from anchored.panel.model import NearMiss, Panel, toml_line
+from anchored.panel.model import NearMiss, Panel, alias_remedy
 
 _LIKE = {"eps": re.compile(r"\beps\b|earnings"), "revenue": re.compile(r"revenue|\bsales\b")}
 
@@ -38,18 +37,13 @@ def with_near_misses(panel: Panel) -> Panel:
                 _remedy(part, name, target),
                 holds_back,
             )
-    if panel.held_back is not None:
-        held_back |= panel.held_back
-    return replace(panel, held_back=held_back, near_misses=(*panel.near_misses, *misses.values()))
+    return panel.noting(near_misses=misses.values(), held_back=held_back)
 
 
 def _remedy(part: str, name: str, target: str) -> str:
     if not name:
         return f'Give that input its metric in a desk file, as in: metric = "{target}"'
-    return (
-        f"Under [{part}s] in a desk file, write {toml_line(name, name)} if they differ, and "
-        f"otherwise: {toml_line(name, target)}"
-    )
+    return alias_remedy(f"{part}s", name, name, target)
 
 
 def _like_subjects(panel: Panel) -> list[tuple[str, str]]:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from anchored.base.errors import listed
 from anchored.panel.joining.assemble import renamed
@@ -24,7 +23,7 @@ def join_subjects(panel: Panel) -> Panel:
             if others := [each for each in spellings if each.upper() != name.upper()]:
                 joins.append(f"{listed(others)} joined {name}.")
     subject = panel.keys.subject.mapped(lambda name: name_of.get(name, name))
-    return replace(renamed(panel, subject=subject), joins=(*panel.joins, *joins))
+    return renamed(panel, subject=subject).noting(joins)
 
 
 def spelling_groups(subjects: Sequence[str]) -> list[dict[str, Listing]]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchored.base.columns import Floats, Integers, Labels
+from anchored.base.columns import Floats, Integers, Labels, any_in_group
 from anchored.base.errors import listed
 from anchored.panel.joining.assemble import number_keys
 from anchored.panel.joining.holdings import HAS_ACTUAL, holdings
@@ -21,10 +21,10 @@ def with_currencies_apart(panel: Panel) -> Panel:
     if currency is None or len(set(currency.texts) - {""}) < 2:
         return panel
     codes = Labels.of(currency.texts).codes[currency.codes]
-    stated = currency.where(bool) & (panel.source != Source.REPORTED.value)
+    stated = currency.where(bool) & ~panel.is_from(Source.REPORTED)
     some = np.zeros(panel.key_count, codes.dtype)
     some[panel.key[stated]] = codes[stated]
-    is_mixed = np.bincount(panel.key, stated & (codes != some[panel.key]), panel.key_count) > 0
+    is_mixed = any_in_group(panel.key, stated & (codes != some[panel.key]), panel.key_count)
     rows = np.flatnonzero(is_mixed[panel.key] & stated)
     found: dict[int, set[str]] = {}
     for key, name in zip(panel.key[rows].tolist(), currency[rows].tolist(), strict=True):
@@ -48,13 +48,9 @@ def with_currencies_apart(panel: Panel) -> Panel:
         )
         for each, codes in found.items()
     }
-    return replace(
-        panel,
-        key=key,
-        keys=keys,
-        held_back=np.bincount(key, is_held[panel.key], len(keys.subject)) > 0,
-        near_misses=(*panel.near_misses, *misses.values()),
-    )
+    held_back = any_in_group(key, is_held[panel.key], len(keys.subject))
+    apart = replace(panel, key=key, keys=keys, held_back=held_back)
+    return apart.noting(near_misses=misses.values())
 
 
 def in_one_unit(panel: Panel) -> Panel:
@@ -71,7 +67,7 @@ def in_one_unit(panel: Panel) -> Panel:
     unit = np.zeros(count)
     np.fmax.at(unit, group, scale)
     street = np.zeros(count)
-    is_street = np.isin(panel.source, [Source.CONSENSUS, Source.ANALYST])
+    is_street = panel.is_from(Source.CONSENSUS, Source.ANALYST)
     np.fmax.at(street, group[is_street], scale[is_street])
     unit = np.where(street > 0, street, unit)
 

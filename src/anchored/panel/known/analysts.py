@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import DAY, MOMENT, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import (
+    DAY,
+    MOMENT,
+    NOT_A_TIME,
+    Flags,
+    Floats,
+    Integers,
+    Labels,
+    Moments,
+    starts_run,
+)
 from anchored.panel.known.timeline import INSTANT, Timeline
 from anchored.panel.model import LIVE, Panel, Source
 
@@ -110,28 +120,21 @@ class _Estimates(NamedTuple):
 
 
 def _estimates(panel: Panel, among: Flags) -> _Estimates:
-    rows = np.flatnonzero(among & (panel.source == Source.ANALYST.value))
+    rows = np.flatnonzero(among & panel.is_from(Source.ANALYST))
     analyst = analyst_codes(panel)
     pair = panel.key[rows] * (analyst.max(initial=0) + 1) + analyst[rows]
     order = np.lexsort((panel.value[rows], panel.timestamp[rows], pair))
     rows, pair = rows[order], pair[order]
     # The same row twice is as once.
-    is_new = _changes(pair) | _changes(panel.timestamp[rows]) | _changes(panel.value[rows])
+    is_new = starts_run(pair, panel.timestamp[rows], panel.value[rows])
     rows, pair = rows[is_new], pair[is_new]
 
     stamp = panel.timestamp[rows]
-    turn = np.cumsum(_changes(pair) | _changes(stamp))
+    turn = np.cumsum(starts_run(pair, stamp))
     following = turn.searchsorted(turn, side="right")
     is_replaced = np.append(pair, -1)[following] == pair
-    replaced = np.full(len(rows), np.datetime64("NaT", "us"))
+    replaced = np.full(len(rows), NOT_A_TIME)
     replaced[is_replaced] = stamp[following[is_replaced]]
     weight = 1 / np.bincount(turn)[turn]
     order = np.lexsort((weight, panel.value[rows], panel.key[rows]))
     return _Estimates(rows[order], weight[order], replaced[order])
-
-
-def _changes(values: Integers | Floats | Moments) -> Flags:
-    """Where an entry differs from the one before it. The first does."""
-    differs = np.ones(len(values), np.bool_)
-    differs[1:] = values[1:] != values[:-1]
-    return differs

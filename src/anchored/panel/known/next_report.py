@@ -59,16 +59,14 @@ def horizons(
     A period comes first if it has no actual, and a consensus at most `current_days` old. One that
     lacks such a consensus holds up no later period, and the gate says what it lacks.
     """
-    places = _places(panel)
+    places, labels = _places(panel), panel.keys.period
     known = _Known(panel, np.asarray(moments, MOMENT), len(keys), current_days)
     today = known.moments.view(MOMENT).astype("datetime64[D]")
     days_ahead = (places.earliest_end[keys] - today) / DAY
     past = (today - places.latest_end[keys]) / DAY > MAX_DAYS_BEHIND
     too_far = days_ahead > MAX_DAYS_AHEAD
     # A snapshot names no dates, and calls the period after the next "next report +1".
-    too_far |= panel.keys.period.where(lambda label: is_snapshot_label(label) and "+" in label)[
-        keys
-    ]
+    too_far |= labels.where(lambda label: is_snapshot_label(label) and "+" in label)[keys]
     placed = places.series[keys] != NONE
 
     # A company reports all its metrics in order. But one metric's actual can be out before
@@ -88,7 +86,7 @@ def horizons(
         is_first = (own != NONE) & ((sooner == NONE) | (places.month[own] < places.month[sooner]))
         sooner = np.where(is_first, own, sooner)
 
-    length, labels = places.length[keys], panel.keys.period
+    length = places.length[keys]
     unplaced = ~length.where(bool)
     horizon = np.select(
         [unplaced, past, too_far | (sooner != NONE)],
@@ -165,9 +163,7 @@ class _Known:
         # A live value counts at one moment. In a replay of many, nobody knows when it was known.
         self.one_moment = moments if moments.ndim == 0 else None
         self.current = round(min(current_days, 36_500) * 86_400e6)
-        actuals = np.flatnonzero(
-            (panel.source == Source.ACTUAL.value) | (panel.source == Source.REPORTED.value)
-        )
+        actuals = np.flatnonzero(panel.is_from(Source.ACTUAL, Source.REPORTED))
         stamps = panel.timestamp[actuals]
         live = _NEVER if self.one_moment is None else _ALWAYS
         self.reported_at = np.full(panel.key_count, _NEVER)
@@ -177,9 +173,7 @@ class _Known:
     def has_current_consensus(self, slot: Integers, slots: Integers, rows: Integers) -> Flags:
         """For each of `slots` at the moment of its row. `slot` is that of each key."""
         panel, stamps = self.panel, self.panel.timestamp.view(np.int64)
-        is_consensus = (panel.source == Source.CONSENSUS.value) | (
-            panel.source == Source.ANALYST.value
-        )
+        is_consensus = panel.is_from(Source.CONSENSUS, Source.ANALYST)
         if self.one_moment is not None:
             now = self.one_moment.view(np.int64)
             current = (stamps < now) & (stamps >= now - self.current) | (panel.timestamp == LIVE)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from anchored.base.blocks import BLOCK_ROWS, each_block
-from anchored.base.columns import DAY, MOMENT, Flags, Floats, Integers, Moments
+from anchored.base.columns import DAY, MOMENT, NOT_A_TIME, Flags, Floats, Integers, Moments
 from anchored.panel.known.analysts import analyst_mean
+from anchored.panel.known.timeline import NONE, pick
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.parse.period_places import is_snapshot_label
 from anchored.rule.signals import LOOKBACK_DAYS, Inputs
 
-NO_OBSERVATION = -1
+NO_OBSERVATION = NONE
 
 _NEVER = np.iinfo(np.int64).min  # NaT, as an integer
 _LOOKBACK = LOOKBACK_DAYS * DAY
@@ -56,10 +57,8 @@ def read_at(panel: Panel, as_of: np.datetime64 | Moments) -> Reads:
     def read(slot: Integers | int) -> Read:
         rows = observation[every_key, slot]
         stamp = newest[every_key, slot].view(MOMENT)
-        stamp[(stamp == LIVE) | (slot == Source.STATED_PRIOR)] = np.datetime64("NaT", "us")
-        value = np.full(len(rows), np.nan)
-        value[rows != NO_OBSERVATION] = panel.value[rows[rows != NO_OBSERVATION]]
-        return Read(value, stamp, rows, conflict[every_key, slot])
+        stamp[(stamp == LIVE) | (slot == Source.STATED_PRIOR)] = NOT_A_TIME
+        return Read(pick(panel.value, rows), stamp, rows, conflict[every_key, slot])
 
     current = np.where(found[:, Source.CONSENSUS], Source.CONSENSUS, _EARLIER_CONSENSUS)
     stated = found[:, Source.STATED_PRIOR] & (
@@ -93,7 +92,7 @@ def _or_analysts(panel: Panel, read: Read, is_stated: Flags, moment: Moments) ->
     """The analysts' mean, for each key whose consensus no file states."""
     mean = analyst_mean(panel, moment)
     stamp = panel.timestamp[mean.observation]
-    stamp[(stamp == LIVE) | (mean.observation == NO_OBSERVATION)] = np.datetime64("NaT", "us")
+    stamp[(stamp == LIVE) | (mean.observation == NO_OBSERVATION)] = NOT_A_TIME
     return Read(
         value=np.where(is_stated, read.value, mean.value),
         stamp=np.where(is_stated, read.stamp, stamp),
@@ -105,7 +104,7 @@ def _or_analysts(panel: Panel, read: Read, is_stated: Flags, moment: Moments) ->
 def _without(read: Read, keys: Flags) -> Read:
     return Read(
         value=np.where(keys, np.nan, read.value),
-        stamp=np.where(keys, np.datetime64("NaT", "us"), read.stamp),
+        stamp=np.where(keys, NOT_A_TIME, read.stamp),
         observation=np.where(keys, NO_OBSERVATION, read.observation),
         conflict=read.conflict & ~keys,
     )

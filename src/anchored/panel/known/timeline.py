@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from anchored.base.columns import Floats, Integers, Moments
+from anchored.base.columns import Floats, Integers, Moments, starts_run
 
 NONE = -1
 # Reading strictly before `moment + INSTANT` is reading at or before `moment`.
@@ -48,11 +48,10 @@ class Values(Timeline):
     def of(cls, key: Integers, stamp: Moments, value: Floats) -> Self:
         order = np.lexsort((stamp, key))
         key, stamp, value = key[order], stamp[order], value[order]
-        repeat = np.zeros(len(key), np.bool_)
-        repeat[1:] = (key[1:] == key[:-1]) & (stamp[1:] == stamp[:-1])
-        values = cls(key[~repeat], stamp[~repeat])
-        values.value = value[~repeat]
-        entry = np.cumsum(~repeat) - 1
+        is_new = starts_run(key, stamp)
+        values = cls(key[is_new], stamp[is_new])
+        values.value = value[is_new]
+        entry = np.cumsum(is_new) - 1
         values.value[entry[value != values.value[entry]]] = np.nan
         return values
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Floats, Integers, Moments
+from anchored.base.columns import MOMENT, NOT_A_TIME, Floats, Integers, Moments
 from anchored.panel.known.point_in_time import NO_OBSERVATION, read_at
-from anchored.panel.known.timeline import NONE, Timeline, pick
+from anchored.panel.known.timeline import INSTANT, NONE, Timeline, pick
 from anchored.panel.model import LIVE, Keys, Panel, Source
 from anchored.panel.parse.period_places import NEXT_YEAR, QUARTER, YEAR, period_position
 from anchored.rule.posterior.constants import MAX_REPORTS
@@ -76,7 +76,7 @@ def series_of(keys: Keys) -> Integers:
 
 
 def first_actuals(panel: Panel) -> Actuals:
-    rows = np.flatnonzero((panel.source == Source.ACTUAL.value) & (panel.timestamp != LIVE))
+    rows = np.flatnonzero(panel.is_from(Source.ACTUAL) & (panel.timestamp != LIVE))
     key, stamp = panel.key[rows], panel.timestamp.view(np.int64)[rows]
     first = np.full(panel.key_count, LIVE).view(np.int64)
     np.minimum.at(first, key, stamp)
@@ -87,7 +87,7 @@ def first_actuals(panel: Panel) -> Actuals:
     value[key] = values
     value[key[values != value[key]]] = np.nan
     announced = first.view(MOMENT)
-    announced[announced == LIVE] = np.datetime64("NaT", "us")
+    announced[announced == LIVE] = NOT_A_TIME
     observation = np.full(panel.key_count, len(panel))
     np.minimum.at(observation, key, rows)
     observation[np.isnat(announced)] = NO_OBSERVATION
@@ -99,7 +99,7 @@ def without_live_values(panel: Panel) -> Panel:
     live = panel.timestamp == LIVE
     if not live.any():
         return panel
-    return replace(panel, timestamp=np.where(live, LIVE - np.timedelta64(1, "us"), panel.timestamp))
+    return replace(panel, timestamp=np.where(live, LIVE - INSTANT, panel.timestamp))
 
 
 def _months_in(period: str) -> int:

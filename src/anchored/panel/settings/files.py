@@ -1,7 +1,7 @@
 """The settings that come with the files that are to be published."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from anchored.base.errors import PanelError
@@ -25,8 +25,7 @@ def settings_for(sources: object, given: Settings) -> Settings:
     settings = given
     chosen_by: dict[str, Path] = {}
     for path in paths:
-        read = _READERS.get(path.suffix.lower())
-        own = read(path, given) if read else given
+        own = _with_choices_of(path, given)
         for name, what in _CHOICES.items():
             if getattr(given, name) is not None or (choice := getattr(own, name)) is None:
                 continue
@@ -66,7 +65,11 @@ def _versions(names: SetNames) -> set[str]:
     return {each.version for each in choose_sets(names)}
 
 
-def _of_workbook(path: Path, given: Settings) -> Settings:
+def _with_choices_of(path: Path, given: Settings) -> Settings:
+    if is_desk_file(path) and given.params is None and (named := load_desk(path).params):
+        return given._replace(params=choose_sets(named))
+    if path.suffix.lower() not in WORKBOOKS:
+        return given
     from anchored.xlsx.read.book import Book
 
     book = Book.open(path)
@@ -78,15 +81,3 @@ def _of_workbook(path: Path, given: Settings) -> Settings:
 
     linkage = Linkage(Editor(book.package), book)
     return workbook_settings(book, linkage, path.absolute().parent, given)
-
-
-def _of_desk(path: Path, given: Settings) -> Settings:
-    named = load_desk(path).params if given.params is None else ()
-    return given._replace(params=choose_sets(named)) if named else given
-
-
-# By suffix. Each gives what it is given, with the file's own choices added.
-_READERS: dict[str, Callable[[Path, Settings], Settings]] = {
-    **dict.fromkeys(WORKBOOKS, _of_workbook),
-    ".toml": _of_desk,
-}

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
-from anchored.base.columns import MOMENT, Column, Flags, Labels
+from anchored.base.columns import MOMENT, NOT_A_TIME, Column, Flags, Labels
 from anchored.panel.parse.cells import Cells
 from anchored.panel.sources.grid import Expected
 
@@ -20,7 +20,7 @@ def cells_of(column: pa.ChunkedArray, kind: Expected) -> Cells:
     if types.is_date(column.type):
         column = column.cast(pa.timestamp("ms"))
     if types.is_timestamp(column.type):
-        stamps = _values(column, f"datetime64[{column.type.unit}]", np.datetime64("NaT", "us"))
+        stamps = _values(column, f"datetime64[{column.type.unit}]", NOT_A_TIME)
         return Cells(moments=stamps.astype(MOMENT, copy=False), zone=column.type.tz)
     if types.is_decimal(column.type) or types.is_float32(column.type):
         # By its digits, so that a 32-bit 0.45 stays 0.45.

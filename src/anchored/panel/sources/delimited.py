@@ -130,4 +130,4 @@ def _unguarded(names: Labels) -> Labels:
 
     joined = "".join(names.texts)
     guarded = "'" in joined or '="' in joined
-    return Labels(names.codes, list(map(unguard, names.texts))) if guarded else names
+    return names.mapped(unguard) if guarded else names

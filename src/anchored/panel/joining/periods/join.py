@@ -82,12 +82,7 @@ class _Joiner:
         self._describe(subject, name_of)
 
     def joined(self) -> Panel:
-        panel = replace(
-            self.panel,
-            held_back=self.held_back,
-            near_misses=(*self.panel.near_misses, *self.near_misses),
-            joins=(*self.panel.joins, *self.joins),
-        )
+        panel = self.panel.noting(self.joins, self.near_misses, self.held_back)
         return renamed(panel, period=Labels.of(self.labels))
 
     def _find_misses(self, company: CompanyPeriods, names: dict[int, str]) -> None:

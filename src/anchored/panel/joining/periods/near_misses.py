@@ -11,7 +11,7 @@ from anchored.panel.joining.periods.company import (
     CompanyPeriods,
     form_of,
 )
-from anchored.panel.model import NearMiss, toml_line
+from anchored.panel.model import NearMiss, alias_remedy, toml_line
 from anchored.panel.parse.period_places import QUARTER, last_day, shown_period
 
 # How far a fiscal period may end from the calendar period of its name, in months.
@@ -72,9 +72,5 @@ def _near_miss(company: CompanyPeriods, label: str, other: str, *, holds_back: b
         return NearMiss(f"{what}, but a quarter and a year can end on one date", remedy, holds_back)
     if positions[0].kind == REPORT:
         label, other = other, label
-    name = f"{company.subject} {other}"
-    remedy = (
-        f"Under [periods] in a desk file, write {toml_line(name, other)} if they differ, and "
-        f"otherwise: {toml_line(name, label)}"
-    )
+    remedy = alias_remedy("periods", f"{company.subject} {other}", other, label)
     return NearMiss(what, remedy, holds_back)

@@ -7,7 +7,13 @@ import numpy as np
 
 from anchored.base.columns import Labels
 from anchored.panel.joining.assemble import renamed
-from anchored.panel.joining.holdings import HAS_ACTUAL, holdings, keys_by_subject, with_several
+from anchored.panel.joining.holdings import (
+    HAS_ACTUAL,
+    holdings,
+    keys_by_subject,
+    with_any,
+    with_several,
+)
 from anchored.panel.known.next_report import MAX_DAYS_AHEAD, MAX_DAYS_BEHIND, period_ends
 from anchored.panel.model import LIVE, NearMiss, Panel, Source
 from anchored.panel.parse.period_places import NEXT_REPORT, QUARTER, period_position
@@ -16,34 +22,33 @@ _UNNAMED = ("", NEXT_REPORT)
 _EARLY_DAYS = np.timedelta64(60, "D")
 
 
+def needs_a_moment(panel: Panel) -> bool:
+    """Whether it has rows without a period, whose joins depend on which report is next."""
+    labels = panel.keys.period.texts
+    return len(labels) > 1 and any(each in labels for each in _UNNAMED)
+
+
 def join_next_reports(panel: Panel, moment: np.datetime64 | None) -> Panel:
-    period = panel.keys.period
-    if len(period.texts) < 2 or not set(_UNNAMED) & set(period.texts):
+    if not needs_a_moment(panel):
         return panel
     if moment is None:
         return replace(panel)
-    is_unnamed = period.where(_UNNAMED.__contains__)
-    subject = panel.keys.subject
-    wanted = np.bincount(subject.codes, is_unnamed, len(subject.texts)) > 0
+    period = panel.keys.period
+    wanted = with_any(panel, period.where(_UNNAMED.__contains__))
     joiner = _Joiner(panel, moment)
     for _, keys in keys_by_subject(panel, wanted & with_several(panel, period.codes)):
         for _, of_metric in groupby(keys, panel.keys.metric.codes.__getitem__):
             joiner.join(list(of_metric))
-    panel = replace(
-        panel,
-        held_back=joiner.held_back,
-        joins=(*panel.joins, *joiner.joins),
-        near_misses=(*panel.near_misses, *joiner.near_misses.values()),
-        further={**panel.further, "rolls": period.where(NEXT_REPORT.__eq__)[panel.key]},
-    )
+    rolls = period.where(NEXT_REPORT.__eq__)[panel.key]
+    panel = replace(panel, further={**panel.further, "rolls": rolls})
+    panel = panel.noting(joiner.joins, joiner.near_misses.values(), joiner.held_back)
     return renamed(panel, period=Labels.of(joiner.labels))
 
 
 class _Joiner:
     def __init__(self, panel: Panel, moment: np.datetime64) -> None:
         self.panel, self.labels, self.held = panel, panel.keys.period.tolist(), holdings(panel)
-        none = np.zeros(panel.key_count, np.bool_)
-        self.held_back = none if panel.held_back is None else panel.held_back.copy()
+        self.held_back = np.zeros(panel.key_count, np.bool_)
         self.joins: list[str] = []
         self.near_misses: dict[str, NearMiss] = {}
         earliest, latest = period_ends(panel)
@@ -54,7 +59,7 @@ class _Joiner:
         # Of each key: when its newest value was stamped, and when its newest dated actual was.
         self.newest, self.announced = np.zeros((2, panel.key_count), np.int64)
         np.maximum.at(self.newest, panel.key, panel.timestamp.view(np.int64))
-        dated = (panel.source == Source.ACTUAL.value) & (panel.timestamp != LIVE)
+        dated = panel.is_from(Source.ACTUAL) & (panel.timestamp != LIVE)
         np.maximum.at(self.announced, panel.key[dated], panel.timestamp.view(np.int64)[dated])
 
     def join(self, keys: list[int]) -> None:
