@@ -21,13 +21,12 @@ from anchored.panel.parse.names import (
 )
 from anchored.panel.parse.numbers import parse_number_columns, share_of_numbers
 from anchored.panel.parse.period_columns import (
-    LENGTHS,
     PeriodRules,
     Periods,
-    as_month,
     combine_periods,
     parse_period_labels,
 )
+from anchored.panel.parse.periods import LENGTHS, as_month
 from anchored.panel.parse.times_of_day import parse_times_of_day
 from anchored.panel.sources.grid import Expected, Grid
 from anchored.rule.sets.parameters import metric_name

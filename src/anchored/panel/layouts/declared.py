@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from anchored.base.errors import PanelError, quoted
-from anchored.panel.parse.period_columns import LENGTHS
+from anchored.panel.parse.periods import LENGTHS
 
 SHIPPED_FOLDER = Path(__file__).with_name("vendors")
 ANNOUNCEMENTS, SNAPSHOTS, ANALYSTS, ACROSS = "announcements", "snapshots", "analysts", "across"

@@ -9,39 +9,21 @@ import numpy as np
 from anchored.base.columns import MOMENT, Labels, Moments
 from anchored.base.errors import quoted
 from anchored.panel.parse.cells import NO_DATA, CellError, Cells, first_cell, tidy
-from anchored.panel.parse.date_texts import full_year, is_written_date, month_number
+from anchored.panel.parse.date_texts import is_written_date
 from anchored.panel.parse.dates import parse_dates
 from anchored.panel.parse.names import checked_names, whole_number
-from anchored.panel.parse.period_places import (
-    HALF,
-    LENGTH_PREFIXES,
-    NEXT_REPORT,
-    NEXT_YEAR,
-    QUARTER,
-    YEAR,
-    period_position,
+from anchored.panel.parse.period_places import LENGTH_PREFIXES, YEAR, period_position
+from anchored.panel.parse.periods import as_month as as_month
+from anchored.panel.parse.periods import (
+    canonical_period,
+    counted_from_today,
+    is_rolling,
+    length_of,
+    period_label,
 )
-from anchored.panel.parse.periods import canonical_period, is_rolling
-
-LENGTHS = {"quarter": QUARTER, "half": HALF, "year": YEAR}
 
 # Serials from 1980 on. A smaller number, such as 20251, is more likely a year and a quarter.
 _SERIALS = range(29_221, 80_000)
-_YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
-_MONTH_FORMS = (
-    rf"{_YEAR}(?:[-/. ](?=[0-9]{{2}})|M|(?=[0-9]{{2}}))(?P<month>[0-9]{{1,2}})",
-    rf"(?P<month>[0-9]{{2}})[-/. ]{_YEAR}",
-    r"(?P<month>[A-Z]{3,9})\.?[-/ ]?'?(?P<year>(?:19|20)?[0-9]{2}) ?[AE]?",
-    rf"{_YEAR}[-/ ](?P<month>[A-Z]{{3,9}})",
-)
-_WHICH = r"(?:(?:CURRENT|NEXT|THIS|LAST) )?(?:FISCAL )?"
-_LENGTH_WORDS = {
-    QUARTER: rf"{_WHICH}(?:QUARTER(?:LY)?|QTR\.?)|3M|F?Q|FQ ?[+-]?[0-9]+|[+-]?[0-9]FQ"
-    r"|(?:[+-][0-9]|0)Q|Q[1-4]|[1-4]Q",
-    HALF: r"SEMI-?(?:ANNUAL)?|HALF(?:[- ]YEAR(?:LY)?)?|SAN|6M|H[12]|[12]H",
-    YEAR: rf"{_WHICH}(?:YEAR(?:LY)?|ANNUAL|FULL[- ]YEAR)|ANN|12M|[AY]|FY ?[+-]?[0-9]?|[+-]?[0-9]FY"
-    r"|(?:[+-][0-9]|0)Y",
-}
 
 
 class Periods(NamedTuple):
@@ -64,7 +46,7 @@ class PeriodRules(NamedTuple):
 def parse_period_labels(cells: Cells, rules: PeriodRules) -> Labels:
     """Each in one spelling: 2025Q1, 2025-03 or 2025-03-31. Any other label is kept."""
     labels = checked_names(cells, "a period").mapped(whole_number)
-    texts = [as_month(canonical_period(each)) for each in labels.texts]
+    texts = list(map(period_label, labels.texts))
     is_day = [
         is_written_date(each) or (bool(re.fullmatch("[0-9]{5}", each)) and int(each) in _SERIALS)
         for each in texts
@@ -101,22 +83,6 @@ def combine_periods(
     )
 
 
-def length_of(text: str, codes: Mapping[str, int] | None = None) -> int | None:
-    """The months in a period that is called Annual, QTR, Next Quarter and the like."""
-    word = text.upper()
-    usual = (months for months, each in _LENGTH_WORDS.items() if re.fullmatch(each, word))
-    return (codes or {}).get(word) or next(usual, None)
-
-
-def as_month(label: str) -> str:
-    """2026-03 for Mar-26, 202603 and the like. Any other label is kept."""
-    for form in _MONTH_FORMS:
-        if (match := re.fullmatch(form, label.upper())) and (month := month_number(match["month"])):
-            year = match["year"] if len(match["year"]) == 4 else full_year(int(match["year"]))
-            return f"{year}-{month:02}"
-    return label
-
-
 def _combined(rules: PeriodRules, label: str, year: str, end: str, length: str) -> tuple[str, str]:
     """The period's label, and its end where that is known as well."""
     year, end = ("" if each.upper() in NO_DATA else each for each in (year, end))
@@ -144,16 +110,3 @@ def _with_year(part: str, year: str, months: int | None, has_end: bool) -> str:
     if months == YEAR or not (part or months or has_end):
         return canonical_period(year)
     return tidy(f"{part} {year}")
-
-
-def counted_from_today(label: str, months: int | None = None) -> str:
-    """A label such as "next report +1" for FQ2. Any other label is kept."""
-    months = months or length_of(label)
-    if label and not (is_rolling(label) and months in (QUARTER, YEAR)):
-        return label
-    digits = re.search("[+-]?[0-9]+", label)
-    # FQ1 and FY1 are the first to come, as 0q and 0y are.
-    ahead = int(digits[0]) - ("F" in label.upper()) if digits else int("NEXT" in label.upper())
-    if ahead < 0 or "LAST" in label.upper():
-        return label
-    return (NEXT_YEAR if months == YEAR else NEXT_REPORT) + (f" +{ahead}" if ahead else "")

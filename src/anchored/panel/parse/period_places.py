@@ -1,9 +1,14 @@
 """Where a period lies in time. A label is fiscal, a date, or the day of an announcement."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
+
+from anchored.base.columns import DAY, MOMENT, Floats, Labels, Moments
 
 QUARTER, HALF, YEAR = 3, 6, 12
 # What stands before the date of a period's end where its length is known.
@@ -75,6 +80,25 @@ def month_ending(day: date) -> int:
 def last_day(month: int) -> date:
     year, following = divmod(month + 1, 12)
     return date(year, following + 1, 1) - timedelta(1)
+
+
+def last_days(months: Floats) -> Moments:
+    """As `last_day`, with NaT for NaN."""
+    following = (months + 1 - 1970 * 12).astype("datetime64[M]")
+    return following.astype(MOMENT) - DAY
+
+
+def end_months(labels: Iterable[str]) -> Floats:
+    """The `end_month` of each label, or NaN where it does not say."""
+    positions = map(period_position, labels)
+    return np.array([each.end_month if each else np.nan for each in positions], np.float64)
+
+
+def fiscal_ends(period: Labels, year_offset: Floats | float) -> Moments:
+    """The last day of each row with a fiscal label and a `Panel.year_offset`. NaT for others."""
+    positions = map(period_position, period.texts)
+    months = np.array([each.end_month if each and each.is_fiscal else np.nan for each in positions])
+    return last_days(months[period.codes] + year_offset)
 
 
 def is_bare_date(label: str) -> bool:

@@ -12,9 +12,8 @@ from anchored.panel.parse.cells import Cells
 from anchored.panel.parse.date_texts import is_written_date
 from anchored.panel.parse.listings import is_exchange
 from anchored.panel.parse.names import is_date_format
-from anchored.panel.parse.period_columns import as_month, length_of
 from anchored.panel.parse.period_places import period_position
-from anchored.panel.parse.periods import canonical_period, is_rolling
+from anchored.panel.parse.periods import is_rolling, length_of, period_label
 from anchored.panel.parse.units import is_currency, stated_scale
 from anchored.rule.sets.metric_names import USUAL_METRICS, basis_of, usual_metric
 
@@ -87,7 +86,7 @@ def _is_period(text: str) -> bool:
         return True
     if text.isdecimal():
         return bool(re.fullmatch("(?:199|20[0-4])[0-9](?:0[1-9]|1[0-2])?", text))
-    position = period_position(as_month(canonical_period(text)))
+    position = period_position(period_label(text))
     return position is not None and position.day is None
 
 

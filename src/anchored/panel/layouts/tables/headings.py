@@ -6,9 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from anchored.panel.layouts.headers import has_all
-from anchored.panel.parse.period_columns import as_month, counted_from_today
 from anchored.panel.parse.period_places import is_snapshot_label, period_position
-from anchored.panel.parse.periods import canonical_period, is_marked_actual
+from anchored.panel.parse.periods import counted_from_today, is_marked_actual, period_label
 from anchored.panel.parse.units import without_units
 from anchored.rule.sets.metric_names import USUAL_METRICS, usual_metric
 
@@ -49,7 +48,7 @@ def read_heading(text: str) -> Heading | None:
         return None
     if not whose and is_marked_actual(period):
         whose = "actual"
-    heading = Heading(whose, metric, _period_label(period) or "")
+    heading = Heading(whose, metric, _period_named(period) or "")
     return heading if any(heading) else None
 
 
@@ -89,13 +88,13 @@ def _split_off_period(text: str) -> tuple[str, str]:
         for start in range(len(words) - count + 1):
             written = " ".join(words[start : start + count]).strip(",:")
             written = written[1:-1] if written[:1] + written[-1:] == "()" else written
-            if _period_label(written):
+            if _period_named(written):
                 return written, " ".join(words[:start] + words[start + count :])
     return "", text
 
 
-def _period_label(written: str) -> str | None:
-    label = as_month(canonical_period(written))
+def _period_named(written: str) -> str | None:
+    label = period_label(written)
     if period_position(label):
         return label
     label = counted_from_today(written) if written else ""

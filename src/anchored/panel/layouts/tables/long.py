@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Column, Flags, Integers, Labels, Moments
+from anchored.base.columns import NOT_A_TIME, Column, Flags, Integers, Labels, Moments, any_in_group
 from anchored.panel.choices.options import SCALES
 from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.observations import Observations
@@ -14,9 +14,8 @@ from anchored.panel.parse.numbers import currency_signs
 from anchored.panel.parse.period_places import (
     LENGTH_PREFIXES,
     QUARTER,
+    fiscal_ends,
     is_bare_date,
-    last_day,
-    period_position,
 )
 
 _NEVER_DATED = (Source.ACTUAL, Source.UNDATED, Source.REPORTED)
@@ -75,8 +74,8 @@ def long_table(panel: Panel) -> dict[str, Column]:
     table: dict[str, Column] = {
         **panel.keys.take(panel.key)._asdict(),
         "source": Labels(panel.source, SOURCE_NAMES),
-        "timestamp": np.where(is_live, np.datetime64("NaT", "us"), panel.timestamp),
-        "value": np.where(panel.source == Source.REPORTED.value, np.nan, panel.value),
+        "timestamp": np.where(is_live, NOT_A_TIME, panel.timestamp),
+        "value": np.where(panel.is_from(Source.REPORTED), np.nan, panel.value),
         **{name: panel.further[name] for name in _WRITTEN if name in panel.further},
     }
     if (scale := panel.array("scale")) is not None:
@@ -87,12 +86,13 @@ def long_table(panel: Panel) -> dict[str, Column]:
         is_quarter = written.keys.period.where(lambda e: e.startswith(LENGTH_PREFIXES[QUARTER]))
         if is_quarter.any():
             # The rows that joined such a quarter now bear its date, and need its length too.
-            is_quarter = np.bincount(panel.key, is_quarter[written.key], panel.key_count) > 0
+            is_quarter = any_in_group(panel.key, is_quarter[written.key], panel.key_count)
             is_bare = written.keys.period.where(is_bare_date)[written.key]
             codes = (is_quarter[panel.key] & ~is_bare).astype(np.int8)
             table["period_length"] = Labels(codes, ["", "quarter"])
     if panel.year_offset is not None:
-        table["period_end"] = _period_ends(panel)[panel.key]
+        ends = fiscal_ends(panel.keys.period, panel.year_offset[panel.keys.subject.codes])
+        table["period_end"] = ends[panel.key]
     if _is_blank_among_dated(is_live, panel.source).any():
         table["live"] = is_live
     return table
@@ -116,7 +116,7 @@ def _live_where_blank(rows: Body, timestamp: Moments, source: Integers) -> Momen
 
 def _is_blank_among_dated(blank: Flags, source: Integers) -> Flags:
     """One blank date among a source's dated rows is more likely a slip than a live value."""
-    has_dates = np.bincount(source[~blank], minlength=len(Source)) > 0
+    has_dates = any_in_group(source, ~blank, len(Source))
     has_dates[list(_NEVER_DATED)] = False
     return np.asarray(blank & has_dates[source])
 
@@ -134,14 +134,3 @@ def _with_analysts(rows: Body, source: Integers, further: dict[str, Column]) -> 
     elif further.pop("analyst", None) is not None:
         rows.give_back("analyst")
     return source
-
-
-def _period_ends(panel: Panel) -> Moments:
-    """Of each key with a fiscal label whose subject's year-end is known."""
-    assert panel.year_offset is not None
-    positions = map(period_position, panel.keys.period.texts)
-    months = np.array([each.end_month if each and each.is_fiscal else np.nan for each in positions])
-    ends = months[panel.keys.period.codes] + panel.year_offset[panel.keys.subject.codes]
-    distinct, codes = np.unique(ends, return_inverse=True)
-    days = [last_day(int(each)) if each == each else "NaT" for each in distinct.tolist()]
-    return np.array(days, MOMENT)[codes]

@@ -13,8 +13,7 @@ from anchored.panel.layouts.declared import DeclaredLayout
 from anchored.panel.layouts.headers import VALUES
 from anchored.panel.layouts.tables.plan import ColumnSet
 from anchored.panel.parse.names import TOTALS
-from anchored.panel.parse.period_columns import length_of
-from anchored.panel.parse.periods import is_marked_actual
+from anchored.panel.parse.periods import is_marked_actual, length_of
 
 RESULTS = frozenset({"actual", "has_reported"})
 _NUMBERS = (*VALUES, "value", "has_reported")
