@@ -3,15 +3,15 @@
 import argparse
 import math
 from collections.abc import Iterator
-from itertools import compress
 from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.terminal import note, print_table, printable
-from anchored.reports.preview import sentences, words
+from anchored.reports.preview import sentences
 from anchored.reports.preview.coming import ComingReport, Preview, check_days, preview_with
+from anchored.reports.preview.figures import NOT_MEANINGFUL, WIDEST_GAP
 from anchored.reports.preview.workbook import write_preview
-from anchored.saving.guard import check_target
+from anchored.reports.words import as_of_title, period_title
 from anchored.sheets.pages import SUFFIXES
 
 _NAMES = ("due", "ticker", "period", "metric")
@@ -28,9 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         help="only the reports that are due within N days (default: each company's next report)",
     )
-    parser.add_argument(
-        "--out", metavar="WEEK.xlsx", type=Path, help="write the list, and a page for each company"
-    )
+    options.add_out(parser, "WEEK.xlsx", "write the list, and a page for each company")
     options.add_overwrite(parser)
     parser.set_defaults(fields=())
 
@@ -39,10 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     out: Path | None = arguments.out
     check_days(arguments.days)
     settings = options.settings_from(arguments)
-    if out is not None:
-        check_target(
-            out, options.panel_files(arguments), suffixes=SUFFIXES, overwrite=arguments.overwrite
-        )
+    options.check_out(arguments, out, SUFFIXES)
     preview = preview_with(options.panel_from(arguments), settings, arguments.days)
     if out is None:
         print_preview(preview)
@@ -55,21 +50,20 @@ def run(arguments: argparse.Namespace) -> int:
 def print_preview(preview: Preview) -> None:
     if not preview.reports:
         return
-    title = f"Coming reports, as of {words.as_of_name(preview.publication.as_of)}"
+    title = f"Coming reports, as of {as_of_title(preview.publication.as_of)}"
     periods = {report.period for report in preview.reports}
     if len(periods) == 1:
-        title += f": {printable(words.period_name(*periods))}"
+        title += f": {printable(period_title(*periods))}"
     is_needed = {"due": any(each.day for each in preview.reports), "period": len(periods) > 1}
-    headers = _NAMES + _NUMBERS
-    shown = [is_needed.get(name, True) for name in headers]
+    headers = [name for name in _NAMES + _NUMBERS if is_needed.get(name, True)]
     year = preview.publication.as_of.year
     # With a column of periods, 80 columns have no room for the weekday.
-    day = "%d %b" if is_needed["period"] else "%a %d %b"
-    every_row = (row for each in preview.reports for row in _rows(each, year, day))
-    rows = (list(compress(row, shown)) for row in every_row)
-    print_table(list(compress(headers, shown)), rows, title=title, numeric=_NUMBERS)
+    day_format = "%d %b" if is_needed["period"] else "%a %d %b"
+    rows = (row for each in preview.reports for row in _rows(each, year, day_format))
+    texts = ([row[name] for name in headers] for row in rows)
+    print_table(headers, texts, title=title, numeric=_NUMBERS)
     print("\ntimes: the gap, as a multiple of the company's usual surprise.")
-    metrics = [each for report in preview.reports for each in report.listed_metrics]
+    metrics = preview.listed_metrics
     if any(not each.has_record and not math.isnan(each.times_usual) for each in metrics):
         print("* With little or no history, a wide default stands in for the usual surprise.")
     for each in metrics:
@@ -77,24 +71,24 @@ def print_preview(preview: Preview) -> None:
             print(printable(f"{each.row.subject} {sentences.refusal(each.row)}"))
 
 
-def _rows(report: ComingReport, year: int, day_format: str) -> Iterator[list[str]]:
+def _rows(report: ComingReport, year: int, day_format: str) -> Iterator[dict[str, str]]:
     due = format(report.day, day_format) if report.day else "no date"
     if report.day and report.day.year != year:
         due += f" {report.day.year}"
     for metric in report.listed_metrics:
         row, gap, times = metric.row, metric.row.consensus_gap, metric.times_usual
-        yield [
-            due,
-            row.subject,
-            words.period_name(row.period, short=True),
-            words.metric_name(row.metric),
-            words.level_text(row.consensus, row),
-            words.level_text(row.model, row),
-            words.NOT_MEANINGFUL if abs(gap) >= words.WIDEST_GAP else _shown(gap, "+.1%"),
-            _shown(times, "+.1f", " " if metric.has_record else "*"),
-            words.level_text(row.anchored_level, row) or "refused" * metric.needs_explaining,
-            _shown(row.beat_probability, ".0%"),
-        ]
+        yield {
+            "due": due,
+            "ticker": row.subject,
+            "period": period_title(row.period, short=True),
+            "metric": row.title,
+            "Street": row.level_text(row.consensus),
+            "model": row.level_text(row.model),
+            "gap": NOT_MEANINGFUL if abs(gap) >= WIDEST_GAP else _shown(gap, "+.1%"),
+            "times": _shown(times, "+.1f", " " if metric.has_record else "*"),
+            "anchored": row.level_text(row.anchored_level) or "refused" * metric.needs_explaining,
+            "beat": _shown(row.beat_probability, ".0%"),
+        }
 
 
 def _shown(number: float, form: str, mark: str = "") -> str:

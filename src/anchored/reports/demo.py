@@ -18,7 +18,7 @@ from anchored.reports import sample
 from anchored.reports.audit.export import write_audit
 from anchored.reports.invented.companies import SAMPLE_AS_OF, SAMPLE_NOTICE, covered_companies
 from anchored.reports.invented.model_workbook import write_model
-from anchored.reports.invented.street import write_forecasts, write_street
+from anchored.reports.invented.street import forecasts_csv, street_csv
 from anchored.reports.preview.coming import Preview, preview_with
 from anchored.reports.preview.workbook import write_preview
 from anchored.reports.template import write_template
@@ -74,7 +74,7 @@ def write_demo(folder: Path) -> tuple[Preview, list[str]]:
     (folder / "models").mkdir(exist_ok=True)
     for company in covered_companies():
         write(f"models/{company.ticker} model.xlsx", partial(write_model, company))
-    write("street.csv", partial(write_street, morning=SAMPLE_AS_OF))
+    write("street.csv", partial(_write_text, street_csv(SAMPLE_AS_OF)))
     write("desk.toml", partial(_write_text, _DESK_FILE))
     write("desk.ledger", _write_ledger)
     preview = preview_with(read_panel(folder / "desk.toml"), Settings(SAMPLE_AS_OF), _PREVIEW_DAYS)
@@ -115,8 +115,8 @@ def _write_ledger(path: Path) -> None:
         _write_text(_DESK_FILE.replace("models/*.xlsx", "models.csv"), folder / "desk.toml")
         for weeks in range(_WEEKS_RECORDED, 0, -1):
             morning = SAMPLE_AS_OF - timedelta(weeks=weeks)
-            write_forecasts(folder / "models.csv", morning)
-            write_street(folder / "street.csv", morning)
+            _write_text(forecasts_csv(morning), folder / "models.csv")
+            _write_text(street_csv(morning), folder / "street.csv")
             record(folder / "desk.toml", as_of=morning)
         with replacing(path) as stream:
             stream.write((folder / path.name).read_bytes())

@@ -33,6 +33,7 @@ REFUSED = Style(colour=RED, fill=PALE_RED)
 
 TEXT = "@"
 PERCENT = "0.00%"
+SIGNED_PERCENT = "+0.0%;-0.0%;0.0%"
 LEVEL = "#,##0.000"
 # Without it, LibreOffice shows a styled TRUE as 1.
 FLAG = '"TRUE";"TRUE";"FALSE"'

@@ -4,9 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from io import StringIO
-from pathlib import Path
 
-from anchored.base.files import replacing
 from anchored.reports.invented.companies import (
     DECIMALS,
     SAMPLE_NOTICE,
@@ -23,13 +21,13 @@ _STREET_HEADERS = (
 )
 
 
-def write_street(path: Path, morning: datetime) -> None:
+def street_csv(morning: datetime) -> str:
     """In LSEG's layout: the last twelve reports, then this year's quarters and the year."""
     rows = (row for company in covered_companies() for row in _street(company, morning))
-    _write(path, [[SAMPLE_NOTICE], _STREET_HEADERS, *rows])
+    return _csv([[SAMPLE_NOTICE], _STREET_HEADERS, *rows])
 
 
-def write_forecasts(path: Path, morning: datetime) -> None:
+def forecasts_csv(morning: datetime) -> str:
     """What the models held then, for the periods that were still to be reported."""
     rows = [
         (company.ticker, metric, quarter.period, model)
@@ -38,7 +36,7 @@ def write_forecasts(path: Path, morning: datetime) -> None:
         for metric, figures in quarter.figures.items()
         if (model := latest(figures.model, morning)) and not latest(figures.actual, morning)
     ]
-    _write(path, [("ticker", "metric", "period", "model"), *rows])
+    return _csv([("ticker", "metric", "period", "model"), *rows])
 
 
 def _street(company: Company, morning: datetime) -> Iterator[Sequence[object]]:
@@ -59,7 +57,6 @@ def _street(company: Company, morning: datetime) -> Iterator[Sequence[object]]:
     yield company.ticker, f"FY{last.year}", last.end.date(), None, eps, None, revenue, None
 
 
-def _write(path: Path, rows: Iterable[Sequence[object]]) -> None:
+def _csv(rows: Iterable[Sequence[object]]) -> str:
     csv.writer(text := StringIO(), lineterminator="\n").writerows(rows)
-    with replacing(path) as stream:
-        stream.write(text.getvalue().encode())
+    return text.getvalue()

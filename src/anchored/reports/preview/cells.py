@@ -2,8 +2,7 @@
 
 import math
 
-from anchored.reports.preview.figures import MetricPreview, PublishedRow
-from anchored.reports.preview.words import NOT_MEANINGFUL, WIDEST_GAP, precision_of
+from anchored.reports.preview.figures import NOT_MEANINGFUL, WIDEST_GAP, MetricPreview, PublishedRow
 from anchored.sheets import theme
 from anchored.sheets.pages import LABEL, Look, PageCells, cell
 
@@ -19,7 +18,6 @@ OUTLOOK_HEADERS = (
 TEXT = Look(align="left", wrap=True, middle=True)
 NAME = LABEL._replace(wrap=True, middle=True)
 NUMBER = Look(align="right", middle=True)
-SIGNED_PERCENT = "+0.0%;-0.0%;0.0%"
 
 ABSENT = cell("\N{EN DASH}", NUMBER._replace(colour=theme.SILVER))
 
@@ -31,7 +29,7 @@ def number_cell(number: float, number_format: str, look: Look = NUMBER) -> PageC
 
 
 def level_cell(level: float, row: PublishedRow, *, bold: bool = False) -> PageCells:
-    return number_cell(level, precision_of(level, row).number_format, NUMBER._replace(bold=bold))
+    return number_cell(level, row.precision_of(level).number_format, NUMBER._replace(bold=bold))
 
 
 def ratio_cell(ratio: float) -> PageCells:
@@ -39,7 +37,7 @@ def ratio_cell(ratio: float) -> PageCells:
     if abs(ratio) >= WIDEST_GAP:
         return cell(NOT_MEANINGFUL, NUMBER._replace(colour=theme.GREY))
     colour = theme.GREEN if ratio > 0 else theme.RED if ratio < 0 else None
-    return number_cell(ratio, SIGNED_PERCENT, NUMBER._replace(colour=colour))
+    return number_cell(ratio, theme.SIGNED_PERCENT, NUMBER._replace(colour=colour))
 
 
 def outlook_cells(metric: MetricPreview) -> list[PageCells]:

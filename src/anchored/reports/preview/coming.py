@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Column, Flags, Labels
-from anchored.base.errors import AnchoredError, listed
+from anchored.base.columns import MOMENT, Column, Labels
+from anchored.base.errors import AnchoredError
 from anchored.base.wording import counted, option
 from anchored.ledger.record import with_history
 from anchored.panel.model import LIVE, Panel, Source
@@ -22,7 +22,7 @@ from anchored.reports.preview.figures import (
     metric_previews,
     published_rows,
 )
-from anchored.reports.preview.schedule import Scheduled, scheduled_reports
+from anchored.reports.preview.schedule import Scheduled, due_reports
 from anchored.rule.sets.catalog import choose_sets
 from anchored.rule.sets.metric_names import USUAL_METRICS
 
@@ -49,7 +49,7 @@ class ComingReport(NamedTuple):
 
     @property
     def boldest(self) -> MetricPreview:
-        return max(self.metrics, key=boldness)
+        return max(self.metrics, key=lambda metric: metric.boldness)
 
 
 class Preview(NamedTuple):
@@ -59,6 +59,14 @@ class Preview(NamedTuple):
     # Sentences on what is left out. They are for the user, not for a client.
     notes: list[str]
     inputs: list[Path]
+
+    @property
+    def boldest_first(self) -> list[ComingReport]:
+        return _boldest_first(self.reports)
+
+    @property
+    def listed_metrics(self) -> list[MetricPreview]:
+        return [each for report in self.reports for each in report.listed_metrics]
 
     @property
     def summary(self) -> str:
@@ -88,12 +96,6 @@ class Preview(NamedTuple):
         }
 
 
-def boldness(metric: MetricPreview) -> tuple[bool, float, float]:
-    """Sorts a gap that passed the gate above any that did not."""
-    times, gap = abs(metric.times_usual), abs(metric.row.consensus_gap)
-    return metric.row.eligible, times if times >= 0 else -1, gap if gap >= 0 else -1
-
-
 def check_days(days: int | None) -> None:
     if days is not None and days < 0:
         raise AnchoredError(f"{option('days')} cannot be negative. 0 means the as-of's own day.")
@@ -101,58 +103,35 @@ def check_days(days: int | None) -> None:
 
 def preview_with(panel: Panel, settings: Settings, days: int | None = None) -> Preview:
     """With the history in a desk file's ledger. The settings' fields play no part."""
-    check_days(days)
     sets = choose_sets(settings.params or panel.desk.params or settings.params)
     fields = "default,posterior" if any(each.posterior for each in sets) else "default"
     known = with_history(panel, settings.as_of)
     publication = publish(known, settings.moment(known), sets, fields)
-    today = publication.as_of.date()
-    subjects = publication.panel.keys.subject[publication.row_keys]
-
-    is_covered = _covered(publication)
-    due, overdue, beyond = [], [], 0
-    for each in scheduled_reports(publication):
-        if not is_covered[first := each.rows[0]]:
-            continue
-        # A report without a date cannot come before its period ends.
-        wait = (each.day - today).days if each.day else publication.facts.days_ahead[first]
-        if each.day and wait < 0:
-            overdue.append(subjects.at(first))
-        elif days is not None and wait > days:
-            beyond += 1
-        else:
-            due.append(each)
-
-    reports = sorted(_reports(publication, due), key=lambda e: boldness(e.boldest), reverse=True)
-    reports.sort(key=lambda report: report.day or date.max)
-    idle = len(np.unique(subjects.codes[is_covered])) - len(due) - len(overdue) - beyond
-    # A ledger's panel does not know which files were read, or what they left unread.
-    notes = [*unread_notes(panel), *publication.summary.notes]
+    due, notes = due_reports(publication, days)
+    reports = sorted(_boldest_first(_reports(publication, due)), key=lambda e: e.day or date.max)
     if settings.as_of is not None:
-        notes[:0] = _on_the_as_of(panel, publication)
-    notes[:0] = _left_out(overdue, beyond, idle, list(subjects[~is_covered].compact().texts))
+        notes += _on_the_as_of(panel, publication)
+    # A ledger's panel does not know which files were read, or what they left unread.
+    notes += [*unread_notes(panel), *publication.summary.notes]
     inputs = [origin.path for origin in (*panel.origins, *known.origins) if origin.path]
     return Preview(publication, days, reports, list(dict.fromkeys(notes)), inputs)
 
 
-def _covered(publication: Publication) -> Flags:
-    """By row. A vendor's file may hold the whole market, and the user's models pick from it."""
-    subjects = publication.panel.keys.subject.codes
-    modelled = subjects[~np.isnan(publication.reads.model.value)]
-    return np.isin(subjects[publication.row_keys], modelled) | (not len(modelled))
-
-
 def _reports(publication: Publication, due: list[Scheduled]) -> list[ComingReport]:
-    metrics = iter(metric_previews(publication, [row for each in due for row in each.rows]))
-    later = iter(published_rows(publication, [row for each in due for row in each.later_rows]))
+    metrics = metric_previews(publication, [row for each in due for row in each.rows])
+    later = published_rows(publication, [row for each in due for row in each.later_rows])
     return [
         ComingReport(
             day=each.day,
-            metrics=sorted((next(metrics) for _ in each.rows), key=_reading_order),
-            later=[next(later) for _ in each.later_rows],
+            metrics=sorted((metrics[row] for row in each.rows), key=_reading_order),
+            later=[later[row] for row in each.later_rows],
         )
         for each in due
     ]
+
+
+def _boldest_first(reports: list[ComingReport]) -> list[ComingReport]:
+    return sorted(reports, key=lambda report: report.boldest.boldness, reverse=True)
 
 
 def _reading_order(metric: MetricPreview) -> tuple[bool, bool, str]:
@@ -160,25 +139,8 @@ def _reading_order(metric: MetricPreview) -> tuple[bool, bool, str]:
     return math.isnan(row.consensus), row.metric not in USUAL_METRICS, row.metric
 
 
-def _left_out(overdue: list[str], beyond: int, idle: int, uncovered: list[str]) -> list[str]:
-    notes = []
-    if uncovered:
-        notes.append(f"Left out, as you have no model: {listed(uncovered, 6)}.")
-    if overdue:
-        notes.append(
-            f"Left out, as the report date has passed: {listed(overdue)}. "
-            "Add the actual, or correct the date."
-        )
-    if beyond:
-        notes.append(f"{counted(beyond, 'more company reports', 'more companies report')} later.")
-    if idle:
-        has = counted(idle, "company has", "companies have")
-        notes.append(f"{has} only periods that are long past or far ahead.")
-    return notes
-
-
 def _on_the_as_of(files: Panel, publication: Publication) -> Iterator[str]:
-    is_estimate = np.isin(files.source, [Source.MODEL, Source.CONSENSUS, Source.ANALYST])
+    is_estimate = files.is_from(Source.MODEL, Source.CONSENSUS, Source.ANALYST)
     if live := int(np.count_nonzero(is_estimate & (files.timestamp == LIVE))):
         have = counted(live, "estimate has no date, and was", "estimates have no date, and were")
         yield f"{have} taken as known at the as-of."

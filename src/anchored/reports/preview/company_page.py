@@ -6,15 +6,16 @@ from functools import partial
 from itertools import groupby, islice
 
 from anchored.panel.parse.period_places import period_position
-from anchored.reports.preview import cells, sentences, words
+from anchored.reports.preview import cells, sentences
 from anchored.reports.preview.charts import path_chart, periods_chart, range_chart, surprises_chart
 from anchored.reports.preview.coming import ComingReport
 from anchored.reports.preview.figures import MetricPreview
+from anchored.reports.words import metric_title, period_title, weekday_title
 from anchored.sheets.charts import Chart, ChartRow
 from anchored.sheets.pages import (
     CALLOUT,
+    CHARTS_A_ROW,
     NOTE,
-    SECTION,
     SUBTITLE,
     TITLE,
     Page,
@@ -26,15 +27,15 @@ _HEADERS = ("Metric", *cells.GAP_HEADERS, *cells.OUTLOOK_HEADERS)
 _LATER_HEADERS = ("{}, Street", "{}, model", "{}, gap", "30-day revision")
 _WIDTHS = (20, *[13] * 8)
 # What one page has room for, beside the table of all metrics.
-_METRICS_IN_FULL, _CHARTS_A_ROW, _CHART_ROWS = 2, 2, 13
+_METRICS_IN_FULL, _CHART_ROWS = 2, 13
 _LATER_PERIODS_OF_A_LENGTH = 4
 
 
 def company_page(sheet: str, report: ComingReport, as_of: str, notice: str) -> Page:
     page = Page(sheet, _WIDTHS, one_page=True)
-    due = f", due on {words.day_name(report.day)}" if report.day else ""
+    due = f", due on {weekday_title(report.day)}" if report.day else ""
     page.add_paragraph(report.subject, TITLE)
-    subtitle = f"{words.period_name(report.period)}{due}. As of {as_of}. {notice}"
+    subtitle = f"{period_title(report.period)}{due}. As of {as_of}. {notice}"
     page.add_paragraph(subtitle, SUBTITLE)
     page.add()
     page.add_paragraph(sentences.headline(report.boldest), CALLOUT)
@@ -51,9 +52,10 @@ def company_page(sheet: str, report: ComingReport, as_of: str, notice: str) -> P
         page.add_paragraph(caution)
     page.add()
 
-    charts = [chart for metric in main for chart in islice(_charts(report, metric), _CHARTS_A_ROW)]
+    charts = [chart for metric in main for chart in islice(_charts(report, metric), CHARTS_A_ROW)]
+    # Their place is kept, since the figures that they draw on come last, below what is printed.
     chart_tops = []
-    for _ in range(0, len(charts), _CHARTS_A_ROW):
+    for _ in range(0, len(charts), CHARTS_A_ROW):
         chart_tops.append(page.next_row)
         page.next_row += _CHART_ROWS + 1
     _add_later_periods(page, report, main)
@@ -62,32 +64,32 @@ def company_page(sheet: str, report: ComingReport, as_of: str, notice: str) -> P
     page.printed_rows = page.next_row - 1
     if charts:
         page.add()
-        page.add(cell("The figures behind the charts", SECTION))
+        page.add_section("The figures behind the charts")
     drawn = (chart(page) for chart in charts)
     for top in chart_tops:
-        page.charts.append(ChartRow(top, _CHART_ROWS, list(islice(drawn, _CHARTS_A_ROW))))
+        page.charts.append(ChartRow(top, _CHART_ROWS, list(islice(drawn, CHARTS_A_ROW))))
     return page
 
 
 def _figures(metric: MetricPreview) -> list[PageCells]:
-    name = cell(words.metric_with_unit(metric), cells.NAME)
+    name = cell(metric.title, cells.NAME)
     return [name, *cells.gap_cells(metric.row), *cells.outlook_cells(metric)]
 
 
 def _charts(report: ComingReport, metric: MetricPreview) -> Iterator[Callable[[Page], Chart]]:
     """Those that there are figures for, the most telling first."""
     if metric.past:
-        yield partial(surprises_chart, metric=metric)
+        yield partial(surprises_chart, metric)
     if len(metric.path) > 1:
-        yield partial(path_chart, metric=metric)
+        yield partial(path_chart, metric)
     row = metric.row
     later = [
         e for e in report.later if (e.metric, _kind(e.period)) == (row.metric, _kind(row.period))
     ]
     if (later or metric.results) and not (math.isnan(row.consensus) and math.isnan(row.model)):
-        yield partial(periods_chart, metric=metric, later=later[: _LATER_PERIODS_OF_A_LENGTH - 1])
+        yield partial(periods_chart, metric, later[: _LATER_PERIODS_OF_A_LENGTH - 1])
     if row.eligible and not math.isnan(row.level_low):
-        yield partial(range_chart, metric=metric)
+        yield partial(range_chart, metric)
 
 
 def _add_later_periods(page: Page, report: ComingReport, main: list[MetricPreview]) -> None:
@@ -104,15 +106,15 @@ def _add_later_periods(page: Page, report: ComingReport, main: list[MetricPrevie
         return
 
     def figures(period: str) -> Iterator[PageCells]:
-        yield cell(words.period_name(period), cells.NAME)
+        yield cell(period_title(period), cells.NAME)
         for metric in metrics:
             if row := found.get((period, metric)):
                 yield from (*cells.gap_cells(row), cells.ratio_cell(row.revision))
             else:
                 yield from [cells.ABSENT] * len(_LATER_HEADERS)
 
-    page.add(cell("Later periods", SECTION))
-    headers = [each.format(words.metric_name(name)) for name in metrics for each in _LATER_HEADERS]
+    page.add_section("Later periods")
+    headers = [each.format(metric_title(name)) for name in metrics for each in _LATER_HEADERS]
     page.add_table(["Period", *headers], (list(figures(period)) for period in periods))
     page.add()
 

@@ -1,5 +1,6 @@
 """What a preview says of one metric: the publication's row, the record and consensus' path."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -12,13 +13,18 @@ from anchored.panel.known.point_in_time import NO_OBSERVATION
 from anchored.panel.known.track_record import track_record
 from anchored.publish import Publication
 from anchored.reports.preview.looking_back import consensus_paths, earlier_results
+from anchored.reports.words import Precision, metric_title
 from anchored.rule.gate import REASON_NAMES, Reason
 from anchored.rule.posterior.constants import FLOOR_TICKS, PosteriorConstants
 from anchored.rule.posterior.past import PastReports, at_todays_size, record_facts
+from anchored.rule.sets.metric_names import usual_metric
 from anchored.rule.sets.parameters import of_each_row
 
 # With fewer, a company's usual surprise is the starting spread of its set.
 MIN_REPORTS = 4
+# A wider gap is a slip of units or a consensus near zero, and says nothing as a percentage.
+WIDEST_GAP = 9.995
+NOT_MEANINGFUL = "n.m."
 
 _SCALES = {1e3: "k", 1e6: "m", 1e9: "bn"}
 _COMPARABLE = (REASON_NAMES[Reason.ELIGIBLE], REASON_NAMES[Reason.NO_PARAMETERS])
@@ -44,6 +50,22 @@ class PublishedRow(NamedTuple):
     explanation: str
     parameters_version: str
 
+    @property
+    def title(self) -> str:
+        return metric_title(self.metric)
+
+    @property
+    def is_per_share(self) -> bool:
+        return usual_metric(self.metric).family == "eps"
+
+    def precision_of(self, level: float) -> Precision:
+        """That of consensus, unless the level is of quite another size."""
+        is_near = abs(self.consensus) / 30 <= abs(level) <= max(abs(self.consensus) * 30, 1)
+        return Precision.of(self.consensus if is_near else level)
+
+    def level_text(self, level: float) -> str:
+        return "" if math.isnan(level) else self.precision_of(level).text(level)
+
 
 class PastReport(NamedTuple):
     period: str
@@ -68,6 +90,11 @@ class MetricPreview(NamedTuple):
     path: list[tuple[datetime, float]]
 
     @property
+    def title(self) -> str:
+        """Such as "Revenue (USD m)"."""
+        return f"{self.row.title} ({self.unit})" if self.unit else self.row.title
+
+    @property
     def has_record(self) -> bool:
         return len(self.past) >= MIN_REPORTS
 
@@ -83,36 +110,41 @@ class MetricPreview(NamedTuple):
             return np.nan
         return (self.row.model - self.row.consensus) / self.usual_surprise
 
+    @property
+    def boldness(self) -> tuple[bool, float, float]:
+        """To sort by. A gap that passed the gate outranks any that did not, and NaN comes last."""
+        times, gap = abs(self.times_usual), abs(self.row.consensus_gap)
+        return self.row.eligible, times if times >= 0 else -1, gap if gap >= 0 else -1
 
-def published_rows(publication: Publication, rows: Sequence[int]) -> list[PublishedRow]:
-    columns, picked = publication.all_columns, np.array(rows, np.intp)
+
+def published_rows(publication: Publication, positions: Sequence[int]) -> dict[int, PublishedRow]:
+    """Some rows of the publication, by their positions in it."""
+    columns, rows = publication.all_columns, np.array(positions, np.intp)
     values: list[list[Any]] = [
-        columns[name][picked].tolist() if name in columns else [np.nan] * len(rows)
+        columns[name][rows].tolist() if name in columns else [np.nan] * len(rows)
         for name in PublishedRow._fields
     ]
-    return list(map(PublishedRow._make, zip(*values, strict=True)))
+    return dict(zip(positions, map(PublishedRow, *values), strict=True))
 
 
-def metric_previews(publication: Publication, positions: Sequence[int]) -> list[MetricPreview]:
-    """One for each of some rows of the publication."""
+def metric_previews(publication: Publication, positions: Sequence[int]) -> dict[int, MetricPreview]:
+    """One for each of some rows of the publication, by their positions in it."""
     if not positions:
-        return []
+        return {}
     panel, rows = publication.panel, np.array(positions, np.intp)
-    keys, reads = publication.row_keys[rows], publication.reads
-    record = track_record(panel, keys, on_clock(publication.as_of))
-    consensus = reads.consensus.value[keys]
+    keys, moment = publication.row_keys[rows], on_clock(publication.as_of)
+    record = publication.record or track_record(panel, publication.row_keys, moment)
+    past, reports = record.past.take(rows), record.reports
+    consensus = publication.reads.consensus.value[keys]
     by_set = [each.posterior for each in publication.sets]
     constants = of_each_row(PosteriorConstants, by_set, publication.chosen[rows])
     tick = np.nan_to_num(constants.tick)
     with np.errstate(all="ignore"):
-        facts = record_facts(record.past, consensus, tick)
-        usual = _usual_surprises(record.past, consensus, tick, constants.prior_spread)
-    paths = consensus_paths(publication, keys)
-
-    results = earlier_results(publication, keys)
-    reports = record.reports
-    return [
-        MetricPreview(
+        facts = record_facts(past, consensus, tick)
+        usual = _usual_surprises(past, consensus, tick, constants.prior_spread)
+    paths, results = consensus_paths(publication, keys), earlier_results(publication, keys)
+    return {
+        position: MetricPreview(
             row=row,
             unit=_unit(publication, int(keys[at])),
             results=results[at],
@@ -122,7 +154,7 @@ def metric_previews(publication: Publication, positions: Sequence[int]) -> list[
                     consensus=float(reports.consensus[each]),
                     actual=float(reports.actual[each]),
                 )
-                for each in record.report[at, : facts.reports[at]][::-1]
+                for each in record.report[position, : facts.reports[at]][::-1]
             ],
             beats=int(facts.beats[at]),
             misses=int(facts.misses[at]),
@@ -130,8 +162,8 @@ def metric_previews(publication: Publication, positions: Sequence[int]) -> list[
             usual_surprise=float(usual[at]),
             path=paths[at],
         )
-        for at, row in enumerate(published_rows(publication, positions))
-    ]
+        for at, (position, row) in enumerate(published_rows(publication, positions).items())
+    }
 
 
 def _unit(publication: Publication, key: int) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from anchored.base.wording import counted
-from anchored.reports.preview import cells, sentences, words
-from anchored.reports.preview.coming import ComingReport, Preview, boldness
+from anchored.reports.preview import cells, sentences
+from anchored.reports.preview.coming import ComingReport, Preview
 from anchored.reports.preview.figures import MIN_REPORTS, MetricPreview, PublishedRow
+from anchored.reports.words import as_of_title, period_title, weekday_title
 from anchored.sheets import theme
 from anchored.sheets.pages import CALLOUT, LABEL, NOTE, Page, PageCells, cell
 
@@ -30,7 +31,7 @@ def list_page(preview: Preview, sheet_of: Mapping[str, str], notice: str) -> Pag
     page = Page(LIST_SHEET, [first, *[_NAME_WIDTH] * 2, *[_NUMBER_WIDTH] * len(_NUMBER_HEADERS)])
     within = "to come" if preview.days is None else f"within {counted(preview.days, 'day')}"
     count, as_of = counted(len(preview.reports), "report"), preview.publication.as_of
-    subtitle = f"{count} {within}, as of {words.as_of_name(as_of)}. {notice}"
+    subtitle = f"{count} {within}, as of {as_of_title(as_of)}. {notice}"
     page.add_title("Earnings preview", subtitle.strip())
     if not preview.reports:
         return page
@@ -41,8 +42,7 @@ def list_page(preview: Preview, sheet_of: Mapping[str, str], notice: str) -> Pag
     is_any_dated = any(report.day for report in preview.reports)
     for day, reports in groupby(preview.reports, lambda report: report.day):
         if is_any_dated:
-            title = words.day_name(day) if day else "No date yet"
-            page.add_paragraph(title, _DAY)
+            page.add_paragraph(weekday_title(day) if day else "No date yet", _DAY)
         for report in reports:
             if report.subject in sheet_of:
                 # LibreOffice does not wrap a link, so a long name leaves its link to the period.
@@ -60,7 +60,7 @@ def _add_report(page: Page, report: ComingReport) -> None:
     rows = [[blank, blank, *_figures(metric)] for metric in metrics]
     rows[0][:2] = (
         cell(report.subject, cells.NAME),
-        cell(words.period_name(report.period), cells.TEXT),
+        cell(period_title(report.period), cells.TEXT),
     )
     refusals = [sentences.refusal(each.row) for each in metrics if each.needs_explaining]
     if refusals:
@@ -80,7 +80,7 @@ def _figures(metric: MetricPreview) -> list[PageCells]:
         look = cells.NUMBER._replace(bold=True, colour=colour, fill=fill)
     mark = '"\N{MULTIPLICATION SIGN}' + ('"_*' if metric.has_record else '*"')
     return [
-        cell(words.metric_with_unit(metric), cells.TEXT),
+        cell(metric.title, cells.TEXT),
         *cells.gap_cells(row),
         cells.number_cell(times, f"+0.0{mark};-0.0{mark};0.0{mark}", look),
         *cells.outlook_cells(metric),
@@ -88,28 +88,24 @@ def _figures(metric: MetricPreview) -> list[PageCells]:
 
 
 def _standing_out(preview: Preview) -> str:
-    metrics = sorted((report.boldest for report in preview.reports), key=boldness, reverse=True)
-    rows = [each.row for each in metrics if each.row.eligible and each.row.consensus_gap]
+    boldest = (report.boldest.row for report in preview.boldest_first)
+    rows = [row for row in boldest if row.eligible and row.consensus_gap]
     if not rows:
         return _likeliest_to_beat([report.metrics[0].row for report in preview.reports])
-    named = [
-        f"{row.subject} ({words.metric_name(row.metric)} {row.consensus_gap:+.1%})"
-        for row in rows[:_MOST_NAMED]
-    ]
+    named = [f"{row.subject} ({row.title} {row.consensus_gap:+.1%})" for row in rows[:_MOST_NAMED]]
     return f"Furthest from the Street, against the usual surprise: {', '.join(named)}."
 
 
 def _likeliest_to_beat(rows: list[PublishedRow]) -> str:
     rows = sorted((e for e in rows if e.beat_probability >= 0), key=lambda e: -e.beat_probability)
     named = [
-        f"{row.subject} ({words.metric_name(row.metric)}, {row.beat_probability:.0%})"
-        for row in rows[:_MOST_NAMED]
+        f"{row.subject} ({row.title}, {row.beat_probability:.0%})" for row in rows[:_MOST_NAMED]
     ]
     return f"Likeliest to beat: {', '.join(named)}." if named else "No report could be anchored."
 
 
 def _footnotes(preview: Preview, pages: int) -> Iterator[str]:
-    metrics = [each for report in preview.reports for each in report.listed_metrics]
+    metrics = preview.listed_metrics
     usual = (
         "Reports are ranked by their widest gap between model and Street, in usual surprises: "
         "the median size of the company's last twelve, beats and misses alike."

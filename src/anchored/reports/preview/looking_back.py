@@ -27,8 +27,8 @@ def consensus_paths(publication: Publication, keys: Integers) -> list[list[tuple
     wanted[keys] = True
     # An earlier value of "the next report" may have been for another report.
     wanted &= ~panel.keys.period.where(is_snapshot_label)
-    kept = wanted[panel.key] & (panel.timestamp != LIVE)
-    kept &= np.isin(panel.source, [Source.CONSENSUS, Source.ANALYST])
+    kept = wanted[panel.key] & panel.is_from(Source.CONSENSUS, Source.ANALYST)
+    kept &= panel.timestamp != LIVE
     if (rolls := panel.array("rolls")) is not None:
         kept &= ~rolls
     analysts = {name: column for name, column in panel.further.items() if name == "analyst"}
@@ -48,13 +48,13 @@ def consensus_paths(publication: Publication, keys: Integers) -> list[list[tuple
 def earlier_results(publication: Publication, keys: Integers) -> list[list[tuple[str, float]]]:
     """For each key, the periods just before it with their actuals as first reported."""
     panel = publication.panel
-    series, stamp = series_of(panel.keys), panel.timestamp
+    series = series_of(panel.keys)
     rows = np.flatnonzero(
-        (panel.source == Source.ACTUAL.value)
-        & ((stamp < on_clock(publication.as_of)) | (stamp == LIVE))
+        panel.is_from(Source.ACTUAL)
+        & panel.known_at(on_clock(publication.as_of))
         & np.isin(series, series[keys])[panel.key]
     )
-    rows = rows[np.lexsort((panel.value[rows], stamp[rows]))]
+    rows = rows[np.lexsort((panel.value[rows], panel.timestamp[rows]))]
     reported, first = np.unique(panel.key[rows], return_index=True)
     found = defaultdict(list)
     for key, actual in zip(reported.tolist(), panel.value[rows[first]].tolist(), strict=True):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import Labels, Moments
+from anchored.base.columns import NOT_A_TIME, Flags, Labels, Moments
+from anchored.base.errors import listed
+from anchored.base.wording import counted
 from anchored.panel.known.as_of import on_clock
-from anchored.panel.model import LIVE
 from anchored.panel.parse.period_places import period_position
 from anchored.publish import Publication
 from anchored.rule.sets.scope import LATER, NEXT, PAST, PERIODS
@@ -41,7 +42,47 @@ class _Row(NamedTuple):
     end_month: int
 
 
-def scheduled_reports(publication: Publication) -> Iterator[Scheduled]:
+def due_reports(publication: Publication, days: int | None) -> tuple[list[Scheduled], list[str]]:
+    """Those within so many days, and sentences on the companies that are left out."""
+    subjects = publication.panel.keys.subject[publication.row_keys]
+    today, is_covered = publication.as_of.date(), _covered(publication)
+    due, overdue, beyond = [], [], 0
+    for each in _scheduled_reports(publication):
+        if not is_covered[first := each.rows[0]]:
+            continue
+        # A report without a date cannot come before its period ends.
+        wait = (each.day - today).days if each.day else publication.facts.days_ahead[first]
+        if each.day and wait < 0:
+            overdue.append(subjects.at(first))
+        elif days is not None and wait > days:
+            beyond += 1
+        else:
+            due.append(each)
+
+    notes = []
+    if uncovered := subjects[~is_covered].compact().texts:
+        notes.append(f"Left out, as you have no model: {listed(uncovered, 6)}.")
+    if overdue:
+        notes.append(
+            f"Left out, as the report date has passed: {listed(overdue)}. "
+            "Add the actual, or correct the date."
+        )
+    if beyond:
+        notes.append(f"{counted(beyond, 'more company reports', 'more companies report')} later.")
+    if idle := len(np.unique(subjects.codes[is_covered])) - len(due) - len(overdue) - beyond:
+        has = counted(idle, "company has", "companies have")
+        notes.append(f"{has} only periods that are long past or far ahead.")
+    return due, notes
+
+
+def _covered(publication: Publication) -> Flags:
+    """By row. A vendor's file may hold the whole market, and the user's models pick from it."""
+    subjects = publication.panel.keys.subject.codes
+    modelled = subjects[~np.isnan(publication.reads.model.value)]
+    return np.isin(subjects[publication.row_keys], modelled) | (not len(modelled))
+
+
+def _scheduled_reports(publication: Publication) -> Iterator[Scheduled]:
     """A company with only past or distant periods has none."""
     days = _report_days(publication).tolist()
     for _, of_company in groupby(_rows(publication), lambda row: row.subject):
@@ -75,7 +116,7 @@ def _rows(publication: Publication) -> Iterator[_Row]:
     has_consensus = ~np.isnan(np.asarray(publication.all_columns["consensus"]))
     columns = (keys.subject, keys.metric, keys.period, facts.period, facts.horizon, has_consensus)
     found = zip(*(column.tolist() for column in columns), strict=True)
-    for at, (subject, metric, period, length, horizon, is_covered) in enumerate(found):
+    for at, (subject, metric, period, length, horizon, is_estimated) in enumerate(found):
         place = period_position(period)
         yield _Row(
             position=at,
@@ -84,7 +125,7 @@ def _rows(publication: Publication) -> Iterator[_Row]:
             period=period,
             length=_LENGTHS.index(length),
             horizon=horizon,
-            has_consensus=is_covered,
+            has_consensus=is_estimated,
             kind=place.kind if place else "",
             end_month=place.end_month if place else 0,
         )
@@ -96,10 +137,8 @@ def _report_days(publication: Publication) -> Moments:
     report, count = Labels.number_rows([panel.keys.subject, panel.keys.period])
     days = np.full(count, np.datetime64("NaT", "D"))
     if (given := panel.array("report_date")) is not None:
-        stamp = panel.timestamp
-        known = (stamp < on_clock(publication.as_of)) | (stamp == LIVE)
-        rows = np.flatnonzero(known & ~np.isnat(given))
-        newest = np.full(count, np.datetime64("NaT", "us"))
+        rows = np.flatnonzero(panel.known_at(on_clock(publication.as_of)) & ~np.isnat(given))
+        stamp, newest = panel.timestamp, np.full(count, NOT_A_TIME)
         np.fmax.at(newest, report[panel.key[rows]], stamp[rows])
         rows = rows[stamp[rows] == newest[report[panel.key[rows]]]]
         # Of two dates given at once, the earlier has probably been put off.

@@ -5,33 +5,25 @@ import re
 from collections.abc import Iterable
 
 from anchored.base.wording import counted
-from anchored.reports.preview.figures import MetricPreview, PublishedRow
-from anchored.reports.preview.words import WIDEST_GAP, Precision, level_text, metric_name
+from anchored.reports.preview.figures import WIDEST_GAP, MetricPreview, PublishedRow
+from anchored.reports.words import Precision
 from anchored.rule.gate import REASON_NAMES, Reason
-from anchored.rule.sets.metric_names import usual_metric
 from anchored.rule.signals import LOOKBACK_DAYS
 
 # A smaller ratio shows as 0.0%.
 _NEGLIGIBLE = 0.0005
 
 
-def why_refused(row: PublishedRow) -> str:
-    """The publication's explanation, without its advice on fitting a set."""
-    if row.eligibility_reason == REASON_NAMES[Reason.NO_PARAMETERS]:
-        return row.explanation.partition(";")[0]
-    return row.explanation
-
-
 def refusal(row: PublishedRow) -> str:
-    return f"{metric_name(row.metric)} is not anchored: {why_refused(row)}."
+    return f"{row.title} is not anchored: {_why_refused(row)}."
 
 
 def headline(metric: MetricPreview) -> str:
-    row, name = metric.row, _in_a_sentence(metric.row.metric)
+    row, name = metric.row, _in_a_sentence(metric.row)
     if math.isnan(row.model) and not math.isnan(row.beat_probability):
         return f"The chance of a beat on {name} is {row.beat_probability:.0%}."
     if math.isnan(metric.times_usual) and not row.eligible:
-        return f"There is no anchored {name}: {why_refused(row)}."
+        return f"There is no anchored {name}: {_why_refused(row)}."
     if not abs(row.consensus_gap) >= _NEGLIGIBLE:
         return f"The model is in line with the Street on {name}."
     sentence = f"The model is {_distance(row)} the Street on {name}"
@@ -51,13 +43,20 @@ def account(metric: MetricPreview) -> str:
         _disagreement(metric),
     ]
     if metric.needs_explaining:
-        sentences.insert(1, f"It is not anchored: {why_refused(row)}.")
+        sentences.insert(1, f"It is not anchored: {_why_refused(row)}.")
     # A line could break between a hyphen and its digits.
     return re.sub(r"(?<= )-(?=[0-9])", "\N{MINUS SIGN}", " ".join(filter(None, sentences)))
 
 
-def _in_a_sentence(metric: str) -> str:
-    name = metric_name(metric)
+def _why_refused(row: PublishedRow) -> str:
+    """The publication's explanation, without its advice on fitting a set."""
+    if row.eligibility_reason == REASON_NAMES[Reason.NO_PARAMETERS]:
+        return row.explanation.partition(";")[0]
+    return row.explanation
+
+
+def _in_a_sentence(row: PublishedRow) -> str:
+    name = row.title
     return name if name[:2].isupper() else name[:1].lower() + name[1:]
 
 
@@ -69,10 +68,10 @@ def _distance(row: PublishedRow) -> str:
 
 def _estimates(row: PublishedRow) -> str:
     def said(level: float) -> str:
-        is_loss = level < 0 and usual_metric(row.metric).family == "eps"
-        return f"a loss of {level_text(-level, row)}" if is_loss else level_text(level, row)
+        is_loss = level < 0 and row.is_per_share
+        return f"a loss of {row.level_text(-level)}" if is_loss else row.level_text(level)
 
-    name = _in_a_sentence(row.metric)
+    name = _in_a_sentence(row)
     if math.isnan(row.consensus) and math.isnan(row.model):
         return f"There is no model and no consensus for {name}."
     if math.isnan(row.model):
@@ -119,7 +118,7 @@ def _amount(surprise: float, row: PublishedRow) -> str:
     """Per share it is an amount, and otherwise a share of consensus. Empty if it shows as zero."""
     if math.isnan(surprise) or not row.consensus:
         return ""
-    if usual_metric(row.metric).family == "eps":
+    if row.is_per_share:
         text = Precision.of(row.consensus).text(abs(surprise))
     else:
         text = f"{abs(surprise / row.consensus):.1%}"
@@ -129,7 +128,7 @@ def _amount(surprise: float, row: PublishedRow) -> str:
 def _outlook(row: PublishedRow) -> str:
     if math.isnan(row.beat_probability):
         return ""
-    low, high = level_text(row.level_low, row), level_text(row.level_high, row)
+    low, high = row.level_text(row.level_low), row.level_text(row.level_high)
     return (
         f"The chance of a beat is {row.beat_probability:.0%}, and four results in five should "
         f"fall between {low} and {high}."
@@ -141,8 +140,8 @@ def _disagreement(metric: MetricPreview) -> str:
     row = metric.row
     opposed = (row.anchored_level - row.consensus) * (row.posterior_level - row.consensus) < 0
     outside = row.anchored_level < row.level_low or row.anchored_level > row.level_high
-    median = level_text(row.posterior_level, row)
-    if not metric.past or not (opposed or outside) or median == level_text(row.anchored_level, row):
+    median = row.level_text(row.posterior_level)
+    if not metric.past or not (opposed or outside) or median == row.level_text(row.anchored_level):
         return ""
     side = "above" if row.posterior_level > row.anchored_level else "below"
     return f"The company's record pulls the median to {median}, {side} the anchored figure."

@@ -10,10 +10,10 @@ from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
-from anchored.reports.preview.coming import Preview, boldness, check_days, preview_with
+from anchored.reports.preview.coming import Preview, check_days, preview_with
 from anchored.reports.preview.company_page import company_page
 from anchored.reports.preview.list_page import LIST_SHEET, list_page
-from anchored.reports.preview.words import as_of_name
+from anchored.reports.words import as_of_title
 from anchored.rule.sets.catalog import SetNames
 from anchored.saving.guard import check_target
 from anchored.sheets.pages import SUFFIXES, save_pages, sheet_names
@@ -56,11 +56,10 @@ def preview(
 
 def write_preview(found: Preview, out: Path, *, overwrite: bool = False, notice: str = "") -> None:
     """`notice` stands under the title of every page."""
-    ranked = sorted(found.reports, key=lambda report: boldness(report.boldest), reverse=True)
-    with_page = {report.subject for report in ranked[:MAX_COMPANY_PAGES]}
+    with_page = {report.subject for report in found.boldest_first[:MAX_COMPANY_PAGES]}
     reports = [report for report in found.reports if report.subject in with_page]
     sheet_of = sheet_names([report.subject for report in reports], taken=[LIST_SHEET])
-    as_of = as_of_name(found.publication.as_of)
+    as_of = as_of_title(found.publication.as_of)
     progress.report(f"Writing {counted(len(reports) + 1, 'sheet')} to {out}")
     pages = [
         list_page(found, sheet_of, notice),

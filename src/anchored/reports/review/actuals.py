@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Floats, Integers, Moments
+from anchored.base.columns import NOT_A_TIME, Floats, Integers, Moments
 from anchored.panel.known.track_record import first_actuals
 from anchored.panel.model import Panel, Source
 from anchored.panel.recorded.history import UNDATED_FROM
@@ -27,7 +27,7 @@ def reported_in(panel: Panel) -> Reported:
     """A dated actual outranks one without a date, and a table's outranks a model's."""
     undated = panel.array(UNDATED_FROM)
     origin = np.zeros(len(panel), np.int8) if undated is None else np.nan_to_num(undated)
-    is_actual = (panel.source == Source.ACTUAL.value) | (origin != DATED)
+    is_actual = panel.is_from(Source.ACTUAL) | (origin != DATED)
     best = np.full(panel.key_count, np.iinfo(np.int8).max, np.int8)
     np.minimum.at(best, panel.key[is_actual], origin[is_actual].astype(np.int8))
     actuals = panel.only(is_actual & (origin == best[panel.key]))
@@ -51,7 +51,7 @@ def reported_in(panel: Panel) -> Reported:
 
 def _expected_reports(panel: Panel) -> Moments:
     """Of each key, the report date that was seen last."""
-    expected = np.full(panel.key_count, "NaT", MOMENT)
+    expected = np.full(panel.key_count, NOT_A_TIME)
     if (days := panel.array("report_date")) is not None:
         rows = np.flatnonzero(~np.isnat(days))
         rows = rows[np.argsort(panel.timestamp[rows], kind="stable")]

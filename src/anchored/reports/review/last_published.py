@@ -7,21 +7,40 @@ from typing import Any
 import numpy as np
 
 from anchored.base import progress
-from anchored.base.columns import Integers, Moments, Table, stacked
+from anchored.base.columns import (
+    MOMENT,
+    NOT_A_TIME,
+    Flags,
+    Integers,
+    Labels,
+    Moments,
+    Table,
+    stacked,
+)
 from anchored.ledger.publications import PUBLICATION
 from anchored.panel.known.as_of import on_clock
 from anchored.panel.model import Panel, Source
 from anchored.panel.recorded.database import Database, Record
 from anchored.panel.recorded.history import LEDGER_KEY
 from anchored.research.history.events import Events
+from anchored.rule.posterior.update import Posterior
 
 _NONE = -1
+_RULE_NUMBERS = ("consensus", "model", "expected_surprise", "anchored_level", "customary_beat")
+# What a review reads, so that it is there where no record has it, or nothing was published.
+_NO_ROWS: Table = {
+    **dict.fromkeys(("event", "record"), np.arange(0)),
+    **dict.fromkeys(("back_dated", "withdrawn"), np.zeros(0, np.bool_)),
+    **dict.fromkeys(("eligibility_reason", "parameters_version"), Labels.of([])),
+    **dict.fromkeys((*_RULE_NUMBERS, *Posterior._fields, "scale"), np.empty(0)),
+    "as_of": np.empty(0, MOMENT),
+}
 
 
 def last_published(
     database: Database, records: Sequence[Record], panel: Panel, events: Events, key_count: int
 ) -> dict[str, Any]:
-    """The stored columns, in the order of the events. It is empty where nothing was published.
+    """The stored columns, in the order of the events, of which those never published have no row.
 
     Beside them stand each row's `event`, `record`, `back_dated`, `withdrawn` and `customary_beat`.
     """
@@ -29,8 +48,8 @@ def last_published(
     event_of_key[events.key] = np.arange(len(events))
     event_of = event_of_key[_joined_keys(panel, key_count)]
     # NaT once an event has its row. The entry at the end is that of _NONE.
-    awaited = np.append(events.announced, np.datetime64("NaT", "us"))
-    found: list[Table] = []
+    awaited = np.append(events.announced, NOT_A_TIME)
+    found = [_NO_ROWS]
     for record, withdrawn in _newest_first(records):
         progress.report(f"Reading record {record.number:,}")
         table: dict[str, Any] = database.table(PUBLICATION, record.number, ["key"])
@@ -42,7 +61,7 @@ def last_published(
         # Rows that were apart then may be one period now. The fullest is the one to score.
         rows = rows[np.lexsort((np.isnan(table["consensus"][rows]), ~table["eligible"][rows]))]
         rows = rows[np.unique(event[rows], return_index=True)[1]]
-        awaited[event[rows]] = np.datetime64("NaT", "us")
+        awaited[event[rows]] = NOT_A_TIME
         table = {name: column[rows] for name, column in table.items()}
         beats = {e["version"]: e["coefficients"]["customary_beat"] for e in record.details["sets"]}
         versions = table["parameters_version"].tolist()
@@ -52,7 +71,7 @@ def last_published(
         table["withdrawn"] = np.full(len(rows), withdrawn is not None)
         found.append(table)
     whole: dict[str, Any] = stacked(found)
-    order = np.argsort(whole.get("event", []))
+    order = np.argsort(whole["event"])
     return {name: column[order] for name, column in whole.items()}
 
 
@@ -62,7 +81,7 @@ def _joined_keys(panel: Panel, key_count: int) -> Integers:
     joined = np.full(max(key_count, written.max(initial=0) + 1) + 1, _NONE)
     joined[written] = panel.key
     # Where currencies split a key, its published row is that of consensus.
-    is_consensus = panel.source == Source.CONSENSUS.value
+    is_consensus = panel.is_from(Source.CONSENSUS)
     joined[written[is_consensus]] = panel.key[is_consensus]
     return joined
 
@@ -75,7 +94,7 @@ def _newest_first(records: Sequence[Record]) -> Iterator[tuple[Record, datetime 
         yield record, withdrawals.get(record.number)
 
 
-def _stood_at(announced: Moments, record: Record, withdrawn: datetime | None) -> Any:
+def _stood_at(announced: Moments, record: Record, withdrawn: datetime | None) -> Flags:
     """A forecast cannot be taken back once its actual is out. A back-dated one never stood."""
     is_before = on_clock(record.as_of) <= announced
     if withdrawn is None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from anchored.base.columns import Column, Flags, Integers, Labels
 from anchored.base.json_text import json_text
+from anchored.panel.model import Keys
 from anchored.research import measures
 from anchored.research.scoring.outcomes import Outcomes
 from anchored.research.scoring.scores import Score
@@ -80,11 +81,11 @@ class Review:
     counts: dict[str, Any]
     # Each period that was published and has since reported, refused ones too.
     columns: dict[str, Column]
-    # The scored events alone, and the backtest's measures of them. None where there are none.
+    # The scored events alone, and the backtest's measures of them, or None where there are none.
     scored: Outcomes
     score: Score | None
-    subjects: list[str]
-    metrics: list[str]
+    # The panel's, which name the firms and metrics of the scored events.
+    keys: Keys
     files: list[Path]
 
     def __repr__(self) -> str:
@@ -104,11 +105,11 @@ class Review:
 
     @cached_property
     def by_company(self) -> dict[str, Tally]:
-        return self._tallies(self.scored.firm, self.subjects)
+        return self._tallies(self.scored.firm, self.keys.subject)
 
     @cached_property
     def by_metric(self) -> dict[str, Tally]:
-        return self._tallies(self.scored.metric, self.metrics)
+        return self._tallies(self.scored.metric, self.keys.metric)
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each period that was published and has since reported."""
@@ -135,5 +136,5 @@ class Review:
 
         write_review(self, Path(path), overwrite=overwrite)
 
-    def _tallies(self, codes: Integers, names: list[str]) -> dict[str, Tally]:
-        return {names[int(code)]: Tally.of(rows) for code, rows in self.scored.split(codes)}
+    def _tallies(self, codes: Integers, names: Labels) -> dict[str, Tally]:
+        return {names.texts[int(code)]: Tally.of(rows) for code, rows in self.scored.split(codes)}

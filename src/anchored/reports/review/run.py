@@ -68,7 +68,7 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         key_count = row_count(contents.parts[KEYS])
         stored = last_published(database, contents.records, panel, reported.events, key_count)
 
-    rows = stored.get("event", np.arange(0))
+    rows = stored["event"]
     events, origin = reported.events[rows], reported.origin[rows]
     outcomes = _outcomes(events, stored, reported.scale[rows])
     events = replace(events, inputs=events.inputs._replace(consensus=outcomes.consensus))
@@ -78,12 +78,9 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
     is_scored = ~is_slip
     is_scored[~is_slip] = kept.scored
 
-    def flags(name: str) -> Flags:
-        return np.asarray(stored.get(name, is_scored))
-
     counts = {
-        "back_dated": int((flags("back_dated") & is_scored).sum()),
-        "withdrawn_after_the_actual": int((flags("withdrawn") & is_scored).sum()),
+        "back_dated": int((stored["back_dated"] & is_scored).sum()),
+        "withdrawn_after_the_actual": int((stored["withdrawn"] & is_scored).sum()),
         "undated_actuals": int(((origin == FROM_TABLE) & is_scored).sum()),
         "actuals_from_models": int(((origin == FROM_MODEL) & is_scored).sum()),
         "refused": refusals_by_reason(kept.reason[~kept.scored]),
@@ -103,13 +100,14 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         "as_of": outcomes.as_of,
         **{name: outcomes.forecast(name) for name in ("consensus", "model", "anchored", "actual")},
         "closest": closest(outcomes._replace(actual=np.where(is_slip, np.nan, outcomes.actual))),
-        **{name: getattr(outcomes, name) for name in ("level_low", "level_high")},
+        "level_low": outcomes.level_low,
+        "level_high": outcomes.level_high,
         "beat_probability": outcomes.beat_probability,
         "scored": is_scored,
         "eligibility_reason": Labels(outcomes.reason, REASON_NAMES),
-        "parameters_version": stored.get("parameters_version", Labels.of([])),
-        "record": stored.get("record", rows),
-        "back_dated": flags("back_dated"),
+        "parameters_version": stored["parameters_version"],
+        "record": stored["record"],
+        "back_dated": stored["back_dated"],
         "actual_from": Labels(origin, list(_ACTUAL_FROM.values())),
     }
     return Review(
@@ -122,8 +120,7 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         columns=columns,
         scored=outcomes.take(is_scored),
         score=score,
-        subjects=list(panel.keys.subject.texts),
-        metrics=list(panel.keys.metric.texts),
+        keys=panel.keys,
         files=[path, named, *(each.origin.path for each in tables if each.origin.path)],
     )
 
@@ -141,12 +138,12 @@ def _known_now(contents: Contents, tables: Sequence[Observations], desk: Desk) -
 def _outcomes(events: Events, stored: Mapping[str, Any], actuals_scale: Floats) -> Outcomes:
     empty = np.full(len(events), np.nan)
     # The Street's stated unit may have changed since.
-    to_actuals_unit = np.nan_to_num(stored.get("scale", empty) / actuals_scale, nan=1.0)
+    to_actuals_unit = np.nan_to_num(stored["scale"] / actuals_scale, nan=1.0)
 
     def number(name: str) -> Floats:
-        return np.asarray(stored.get(name, empty) * (to_actuals_unit if is_level(name) else 1))
+        return np.asarray(stored[name] * (to_actuals_unit if is_level(name) else 1))
 
-    reasons = stored.get("eligibility_reason", Labels.of([]))
+    reasons = stored["eligibility_reason"]
     reason = np.array(list(map(REASON_NAMES.index, reasons.texts)), np.int8)[reasons.codes]
     reason[np.isnan(events.actual)] = Reason.CONFLICTING_INPUT
     consensus, is_eligible = number("consensus"), reason == Reason.ELIGIBLE
@@ -156,7 +153,7 @@ def _outcomes(events: Events, stored: Mapping[str, Any], actuals_scale: Floats) 
         key=events.key,
         firm=events.firm,
         metric=events.keys.metric.codes,
-        as_of=stored.get("as_of", events.as_of),
+        as_of=stored["as_of"],
         announced=events.announced,
         reason=reason,
         actual=events.actual,

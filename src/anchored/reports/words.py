@@ -5,11 +5,6 @@ from datetime import date, datetime, time
 from typing import NamedTuple
 
 from anchored.panel.parse.period_places import last_day, period_position
-from anchored.reports.preview.figures import MetricPreview, PublishedRow
-
-# A wider gap is a slip of units or a consensus near zero, and says nothing as a percentage.
-WIDEST_GAP = 9.995
-NOT_MEANINGFUL = "n.m."
 
 _ACRONYMS = ("eps", "gaap", "ebit", "ebitda", "fcf", "dps", "ffo", "arr", "usd", "eur", "gbp")
 
@@ -43,27 +38,12 @@ class Precision(NamedTuple):
         return f"{shown:z,.{self.decimals}f}" + "m" * self.in_millions
 
 
-def precision_of(level: float, row: PublishedRow) -> Precision:
-    """That of consensus, unless the level is of quite another size."""
-    is_near = abs(row.consensus) / 30 <= abs(level) <= max(abs(row.consensus) * 30, 1)
-    return Precision.of(row.consensus if is_near else level)
-
-
-def level_text(level: float, row: PublishedRow) -> str:
-    return "" if math.isnan(level) else precision_of(level, row).text(level)
-
-
-def metric_name(metric: str) -> str:
+def metric_title(metric: str) -> str:
     name = " ".join(w.upper() if w.strip("()") in _ACRONYMS else w for w in metric.split())
     return name[:1].upper() + name[1:] or "Estimate"
 
 
-def metric_with_unit(metric: MetricPreview) -> str:
-    """Such as "Revenue (USD m)"."""
-    return metric_name(metric.row.metric) + f" ({metric.unit})" * bool(metric.unit)
-
-
-def period_name(period: str, *, short: bool = False) -> str:
+def period_title(period: str, *, short: bool = False) -> str:
     """Such as "Q1 2026", "FY 2026" or "Mar 2026". For an axis, "1Q26" is short."""
     position = period_position(period)
     if position is None:
@@ -82,10 +62,14 @@ def period_name(period: str, *, short: bool = False) -> str:
     return f"{period[-1]}{period[-2]}{year}" if short else f"{period[-2:]} {basis}{year}"
 
 
-def day_name(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B %Y}"
+def date_title(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
 
 
-def as_of_name(as_of: datetime) -> str:
+def weekday_title(day: date) -> str:
+    return f"{day:%A} {date_title(day)}"
+
+
+def as_of_title(as_of: datetime) -> str:
     clock = "" if as_of.time() == time() and not as_of.tzinfo else f", {as_of:%H:%M %Z}".rstrip()
-    return f"{as_of.day} {as_of:%B %Y}{clock}"
+    return date_title(as_of) + clock
