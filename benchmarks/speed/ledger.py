@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 
 from anchored import record
-from anchored.ledger.lookup import get
+from anchored.ledger.lookup import published_in
 from anchored.ledger.publications import PUBLICATION
 from anchored.panel.recorded.contents import SEEN, VALUES, as_runs
 from anchored.panel.recorded.database import writing
@@ -54,7 +54,7 @@ def build_year(ledger: Path, keys: int, days: int) -> None:
                 PUBLICATION: published,
             }
             following = last._replace(number=day + 1, as_of=FIRST_DAY + timedelta(day))
-            last = database.append(following, parts, last.digest)
+            last = database.append(following, parts)
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -85,15 +85,19 @@ def measure(folder: Path, keys: int, days: int) -> None:
         times.append(command("record", street, "--ledger", ledger, "--as-of", as_of))
     print(f"anchored record, start-up included: {statistics.median(times):.2f} s (target: 2 s)")
 
-    def lookup(subject: object) -> float:
-        assert get(ledger, "T0 US Equity", "EPS", "1Q26", "consensus").item() is not None
-        return cpu_seconds(lambda: get(ledger, subject, "EPS", "1Q26", "consensus"))
+    def get(*subjects: str) -> None:
+        published = published_in(ledger)
+        for subject in subjects:
+            assert published.cell(subject, "EPS", "1Q26", "consensus") is not None
 
-    print(f"The first get: {cpu_seconds(lambda: lookup('T0')):.2f} s")
+    def lookup(*subjects: str) -> float:
+        return cpu_seconds(lambda: get(*subjects))
+
+    print(f"The first get: {lookup('T0'):.2f} s")
     warm = statistics.median(lookup(f"T{each} US Equity") for each in range(1, min(keys // 2, 200)))
     print(f"A warm get of a new ticker: {warm * 1e3:.3f} ms (target: 2 ms)")
     tickers = [f"T{each}" for each in range(keys // 2)]
-    print(f"A warm get of {len(tickers):,} tickers: {lookup(tickers) * 1e3:.0f} ms")
+    print(f"A warm get of {len(tickers):,} tickers: {lookup(*tickers) * 1e3:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from openpyxl.workbook.defined_name import DefinedName
 
-from anchored.ledger.lookup import get
+from anchored.ledger.lookup import published_in
 from anchored.reports.sample import SAMPLE_AS_OF, sample_panel
 from anchored.reports.template import write_template
 from tests.excel.cases import CASES, EXAMPLE_TOML, NA, SET, column
@@ -75,7 +75,8 @@ def test_the_earnings_week_runs_over_com(own_excel, tmp_path):
     assert own_excel.act("review").startswith("done: Wrote")
     assert len(list(tmp_path.glob("reports/desk *view *.xlsx"))) == 2
     asked = ("0700", "eps", "2026Q2", "consensus")
-    assert own_excel.call("ANCHORED_GET", "desk.toml", *asked) == get(ledger, *asked).item() == 1.3
+    published = published_in(ledger).cell(*asked)
+    assert own_excel.call("ANCHORED_GET", "desk.toml", *asked) == published == 1.3
 
 
 def test_tables_and_any_text_cross_both_ways(excel):

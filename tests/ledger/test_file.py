@@ -16,7 +16,7 @@ import pytest
 
 import anchored
 from anchored import PanelError, read_panel, review
-from anchored.ledger.lookup import get
+from anchored.ledger.lookup import published_in
 from anchored.ledger.verify import verify_ledger
 from tests.ledger.desks import history, paste, recorded
 
@@ -162,7 +162,7 @@ def test_format_1_keeps_opening_and_growing(ledger):
     assert verify_ledger(ledger, FORMAT_1_DIGEST).passed
     assert history(ledger, "consensus") == [("03-01 09:29", 1.6), ("04-10 09:29", 2.0)]
     assert history(ledger, "model") == [("03-01 09:29", 2.4)]
-    assert get(ledger, "Acme Inc", "eps", "2025-03-31", "prior").item() == 1.6
+    assert published_in(ledger).cell("Acme Inc", "eps", "2025-03-31", "prior") == 1.6
     # Anchored at 2 * (1 + 0.0318 + 0.5 * 0.2), against an actual of 2.3.
     assert review(ledger).mean_error["anchored"] == pytest.approx(0.0182)
     assert recorded(ledger, "2025-05-01", period="2025Q2", consensus=2.0).number == 6

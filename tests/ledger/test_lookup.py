@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from anchored import AnchoredError
-from anchored.ledger.lookup import get
+from anchored.ledger.lookup import published_in
 from anchored.ledger.withdraw import withdraw
 from tests.ledger.desks import paste, recorded
 
@@ -48,23 +48,23 @@ def ledger(ledger):
     ],
 )
 def test_spellings_join_only_where_they_are_sure(ledger, subject, metric, period, expected):
-    assert get(ledger, subject, metric, period, "consensus").item() == expected
+    assert published_in(ledger).cell(subject, metric, period, "consensus") == expected
 
 
-def test_arguments_broadcast_and_each_date_has_its_own_publication(ledger):
-    days = [["2024-11-30"], [datetime(2024, 12, 1)], [45667.0], [None]]
-    found = get(ledger, "ACME", "eps", "2025Q1", ["Consensus", "prior", "eligibility reason"], days)
-    assert found.tolist() == [
+def test_each_date_has_its_own_publication(ledger):
+    days = ["2024-11-30", datetime(2024, 12, 1), 45667.0, None]
+    fields, cell = ["Consensus", "prior", "eligibility reason"], published_in(ledger).cell
+    assert [[cell("ACME", "eps", "2025Q1", field, day) for field in fields] for day in days] == [
         [None, None, None],
         [1.6, None, "eligible"],
         *[[2.0, 1.6, "stale_model"]] * 2,
     ]
-    assert get(ledger, "ACME", "eps", "2025Q1", "as_of").item() == datetime(2025, 1, 10)
+    assert published_in(ledger).cell("ACME", "eps", "2025Q1", "as_of") == datetime(2025, 1, 10)
 
 
 def test_a_new_record_and_a_withdrawal_show_at_once(ledger):
     def latest():
-        return get(ledger, "ACME", "eps", "2025Q2", "consensus").item()
+        return published_in(ledger).cell("ACME", "eps", "2025Q2", "consensus")
 
     assert latest() == 3.0
     made = recorded(ledger, "2025-02-01", period="2025Q2", consensus=30.0)
@@ -75,8 +75,8 @@ def test_a_new_record_and_a_withdrawal_show_at_once(ledger):
 
 def test_slips_are_named(ledger):
     with pytest.raises(AnchoredError, match="no field 'concensus'"):
-        get(ledger, "ACME", "eps", "2025Q1", "concensus")
+        published_in(ledger).cell("ACME", "eps", "2025Q1", "concensus")
     with pytest.raises(AnchoredError, match="rolling period"):
-        get(ledger, "ACME", "eps", "FQ1", "consensus")
+        published_in(ledger).cell("ACME", "eps", "FQ1", "consensus")
     with pytest.raises(AnchoredError, match="no ledger at"):
-        get(ledger.with_name("other"), "ACME", "eps", "2025Q1", "consensus")
+        published_in(ledger.with_name("other"))

@@ -1,7 +1,6 @@
 """`anchored ledger`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from anchored.base.errors import AnchoredError
@@ -10,7 +9,7 @@ from anchored.cli.terminal import note, print_table
 from anchored.ledger.publications import ledger_named, published_table, shown
 from anchored.ledger.withdraw import withdraw
 from anchored.panel.recorded.database import Record, reading
-from anchored.panel.write import TABLE_SUFFIXES, write_csv, write_table
+from anchored.panel.write import TABLE_SUFFIXES, print_csv, write_table
 from anchored.saving.guard import check_target
 
 
@@ -21,9 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--show", metavar="N|WHEN", help="write what record N published, or the one in force then"
     )
     action.add_argument("--withdraw", metavar="N", type=int, help="withdraw a mistaken record")
-    parser.add_argument(
-        "--out", metavar="FILE", type=Path, help="with --show: a .csv, .tsv or .parquet file"
-    )
+    options.add_out(parser, "FILE", "with --show: a .csv, .tsv or .parquet file")
     options.add_overwrite(parser)
 
 
@@ -47,8 +44,7 @@ def _show(ledger: Path, which: str, out: Path | None, overwrite: bool) -> None:
     record, table = published_table(ledger, which)
     zoned = record.as_of.tzinfo is not None
     if out is None:
-        write_csv(table, sys.stdout.buffer, zoned)
-        sys.stdout.buffer.flush()
+        print_csv(table, zoned)
     else:
         write_table(table, out, zoned, overwrite=overwrite)
     note(f"Record {record.number:,}, as of {shown(record.as_of)}: {record.details['summary']}.")

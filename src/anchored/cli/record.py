@@ -5,8 +5,7 @@ from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.terminal import printable
-from anchored.ledger.record import record_tables, sets_to_record_with
-from anchored.panel.read import read_tables
+from anchored.ledger.record import record_with
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    sets = sets_to_record_with(arguments.panel, arguments.params)
-    tables, desk = read_tables(arguments.panel, options.read_options(arguments), arguments.model)
-    recorded = record_tables(tables, desk, arguments.ledger, arguments.as_of, sets)
+    recorded = record_with(
+        arguments.panel,
+        arguments.ledger,
+        arguments.as_of,
+        arguments.params,
+        options.read_options(arguments),
+        arguments.model,
+    )
     print(*map(printable, str(recorded).splitlines()), sep="\n")
     return 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchored.base.columns import Column, Integers, Labels, Table, row_count, stacked
+from anchored.base.columns import Column, Integers, Labels, Table, row_count, stacked, starts_run
 from anchored.panel.layouts.declared import MODEL
 from anchored.panel.layouts.observations import Observations, end_to_end
 from anchored.panel.model import Source
@@ -37,19 +37,17 @@ def additions(contents: Contents, offered: Observations) -> dict[str, Table]:
     """The parts of a record that has seen `offered`, but for its publication."""
     further = offered.further
     names = {"subject": offered.subject, "metric": offered.metric, "period": offered.period}
-    key, keys = _numbered(contents.parts[KEYS], names)
+    key, keys = _numbered(contents.keys, names)
 
     places: dict[str, Column] = {"key": key, "timestamp": offered.timestamp}
     places["source"] = offered.source.astype(np.int8)
     if isinstance(analyst := further.get("analyst"), Labels):
         codes = np.where(offered.source == Source.ANALYST, analyst.codes.astype(np.int32) + 1, 0)
         places["analyst"] = Labels(codes, ["", *analyst.texts])
-    slot, slots = _numbered(contents.parts[SLOTS], places)
+    slot, slots = _numbered(contents.slots, places)
 
     facts = {name: further[name] for name in (*FACTS, IN_MODEL) if name in further}
-    value, values = _numbered(
-        contents.parts[VALUES], {"slot": slot, "value": offered.value} | facts
-    )
+    value, values = _numbered(contents.values, {"slot": slot, "value": offered.value} | facts)
     return {KEYS: keys, SLOTS: slots, VALUES: values, SEEN: as_runs(value)}
 
 
@@ -82,10 +80,7 @@ def _first_alike(table: Table) -> Integers:
     """For each row, the first row that equals it."""
     columns = list(map(bits_of, table.values()))
     order = np.lexsort(columns)
-    is_first = np.arange(len(order)) == 0
-    for column in columns:
-        in_order = column[order]
-        is_first[1:] |= in_order[1:] != in_order[:-1]
+    is_first = np.any([starts_run(column[order]) for column in columns], axis=0)
     first = np.empty_like(order)
     first[order] = order[is_first][np.cumsum(is_first) - 1]
     return first

@@ -7,9 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from anchored.base.columns import Column, Labels
 from anchored.base.errors import AnchoredError, quoted
 from anchored.ledger.publications import PUBLICATION, last_rows
@@ -38,25 +35,6 @@ class _Row(NamedTuple):
     is_next: bool
 
 
-def get(
-    ledger: Path,
-    subject: ArrayLike,
-    metric: ArrayLike,
-    period: ArrayLike,
-    field: ArrayLike,
-    as_of: ArrayLike | None = None,
-) -> NDArray[np.object_]:
-    """What was last published at or before `as_of`, or None. The arguments broadcast.
-
-    A period that has reported keeps its last row. A blank period is the next report, and a blank
-    `as_of` the latest record.
-    """
-    published = published_in(ledger)
-    arguments = (np.asarray(each, object) for each in (subject, metric, period, field, as_of))
-    with np.errstate(invalid="ignore"):  # NumPy would warn of each empty field's NaN.
-        return np.asarray(np.frompyfunc(published.cell, 5, 1)(*arguments), object)
-
-
 def published_in(ledger: Path) -> "Published":
     """The ledger as it is now. What has been read is kept until the file changes."""
     found = ledger.stat() if ledger.is_file() else None
@@ -81,7 +59,12 @@ class Published:
         self.column = lru_cache(2048)(self._column)
         self.row = lru_cache(_REMEMBERED)(self._row)
 
-    def cell(self, subject: Any, metric: Any, period: Any, field: Any, as_of: Any) -> object:
+    def cell(self, subject: Any, metric: Any, period: Any, field: Any, as_of: Any = None) -> object:
+        """What was last published at or before `as_of`, or None.
+
+        A period that has reported keeps its last row. A blank period is the next report, and a
+        blank `as_of` the latest record.
+        """
         name = _field(_text(field))
         count = self.records_by(as_of) if _text(as_of) else len(self.records)
         row = self.row(count, _text(subject), _text(metric), _text(period))

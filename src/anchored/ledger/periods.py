@@ -17,7 +17,7 @@ from anchored.panel.joining.periods.company import MOVED_DAYS
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LIVE, Desk, Panel, Source
 from anchored.panel.parse.period_places import NEXT_REPORT, REPORT_PREFIX, period_position
-from anchored.panel.recorded.contents import KEYS, Contents
+from anchored.panel.recorded.contents import Contents
 from anchored.panel.recorded.history import history
 
 _POSITION = "position_in_offer"
@@ -66,7 +66,7 @@ def _report_days(panel: Panel, rows: Integers) -> dict[str, date]:
 
 def _reports_named(contents: Contents) -> dict[str, list[date]]:
     """By subject as it was written, the days that name its reports so far."""
-    keys, named = contents.parts[KEYS], defaultdict(list)
+    keys, named = contents.keys, defaultdict(list)
     for subject, period in zip(keys["subject"].tolist(), keys["period"].tolist(), strict=True):
         if (place := period_position(period)) and place.kind == "report" and place.day:
             named[subject].append(place.day)

@@ -58,10 +58,6 @@ def is_same(one: Table, other: Table) -> bool:
     )
 
 
-def described_sets(sets: Sequence[ParameterSet]) -> list[dict[str, object]]:
-    return [{"sha256": each.sha256, **each.to_document()} for each in sets]
-
-
 def check_sets_unchanged(sets: Sequence[ParameterSet], records: Sequence[Record]) -> None:
     chosen = {each.version.lower(): each for each in sets}
     for record in records:

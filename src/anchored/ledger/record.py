@@ -3,11 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from anchored import __version__
 from anchored.base import progress
 from anchored.base.columns import Table, row_count
 from anchored.base.errors import PanelError
@@ -18,7 +17,6 @@ from anchored.ledger.periods import with_periods_named
 from anchored.ledger.publications import (
     PUBLICATION,
     check_sets_unchanged,
-    described_sets,
     is_same,
     shown,
     stored_form,
@@ -31,7 +29,7 @@ from anchored.panel.known.as_of import When, earliest_day, on_clock, resolve_as_
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import Desk, Origin, Panel
 from anchored.panel.parse.period_places import is_snapshot_label
-from anchored.panel.read import PanelSource, listed_sources, read_tables
+from anchored.panel.read import OneSource, PanelSource, listed_sources, read_tables
 from anchored.panel.recorded.contents import (
     SEEN,
     VALUES,
@@ -42,8 +40,7 @@ from anchored.panel.recorded.contents import (
 )
 from anchored.panel.recorded.database import Database, Record, reading, writing
 from anchored.panel.recorded.history import history
-from anchored.panel.settings.cells import Settings
-from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.files import sets_for
 from anchored.publish import Publication, publish
 from anchored.rule.sets.catalog import SetNames, choose_sets
 from anchored.rule.sets.parameters import ParameterSet
@@ -51,8 +48,6 @@ from anchored.rule.sets.parameters import ParameterSet
 if TYPE_CHECKING:
     import pandas as pd
 
-# A script may take its as-of from the clock a little before it records.
-BACK_DATED_AFTER = timedelta(minutes=10)
 # The evening's run may publish for tomorrow. A slip in the year would outrank every later record.
 MAX_AHEAD = timedelta(days=1)
 
@@ -107,43 +102,35 @@ def record(
     The ledger is made if it does not exist. A desk file may name it. `as_of` is now unless it is
     given, and a record for an earlier one is marked as back-dated.
     """
-    sets = sets_to_record_with(panel, params)
-    return record_tables(*read_tables(listed_sources(panel), ReadOptions()), ledger, as_of, sets)
+    return record_with(listed_sources(panel), ledger, as_of, params, ReadOptions())
 
 
-def sets_to_record_with(panel: PanelSource, params: SetNames) -> SetNames:
-    """A workbook may choose the sets. Its as-of cell is ignored, as it would back-date a paste."""
-    given = None if params is None else choose_sets(params)
-    return settings_for(panel, Settings(as_of="now", params=given, fields=())).params
-
-
-def record_tables(
-    tables: Sequence[Observations],
-    desk: Desk,
+def record_with(
+    sources: Sequence[OneSource],
     ledger: str | os.PathLike[str] | None,
     as_of: When | None,
     params: SetNames,
+    options: ReadOptions,
+    model: "OneSource | None" = None,
 ) -> Recorded:
-    path, sets = ledger_to_write(ledger, desk), choose_sets(params or desk.params or None)
+    # A workbook may choose the sets. Its as-of cell is ignored, as it would back-date a paste.
+    chosen = sets_for(sources, None if params is None else choose_sets(params))
+    tables, desk = read_tables(sources, options, model)
+    path, sets = _ledger_to_write(ledger, desk), choose_sets(chosen or desk.params or None)
     if as_of is not None:  # A slip is reported before a file is made.
         _check_as_of(resolve_as_of(as_of, one_clock(tables), option("as_of")), sets)
     progress.report(f"Recording in {path}")
     with writing(path) as database:
         contents = Contents.read(database)
         check_sets_unchanged(sets, contents.records)
-        draft = _draft(contents, tables, desk, as_of)
+        made, parts, panel = _draft(contents, tables, desk, as_of)
         fields = "default, posterior" if any(each.posterior for each in sets) else None
-        publication = publish(draft.panel, draft.record.as_of, sets, fields)
-        details = {
-            **draft.record.details,
-            "sets": described_sets(sets),
-            "summary": str(publication.summary),
-        }
-        made = draft.record._replace(details=details)
-        parts = {**draft.parts, PUBLICATION: stored_form(publication)}
+        publication = publish(panel, made.as_of, sets, fields)
+        made.details["sets"] = [{"sha256": each.sha256, **each.to_document()} for each in sets]
+        made.details["summary"] = str(publication.summary)
+        parts[PUBLICATION] = stored_form(publication)
         earlier = _repeated(database, contents.records, made, parts)
-        previous = contents.records[-1].digest if contents.records else ""
-        stored = earlier or database.append(made, parts, previous)
+        stored = earlier or database.append(made, parts)
     return Recorded(
         ledger=path,
         number=stored.number,
@@ -171,7 +158,7 @@ def as_if_recorded(
     return _draft(contents, tables, desk, as_of).panel
 
 
-def ledger_to_write(ledger: str | os.PathLike[str] | None, desk: Desk) -> Path:
+def _ledger_to_write(ledger: str | os.PathLike[str] | None, desk: Desk) -> Path:
     path = desk.ledger if ledger is None else Path(ledger).expanduser()
     if path is None:
         raise PanelError(
@@ -212,22 +199,11 @@ def _draft(
     known = [each.without_premature(on_clock(when)) for each in tables]
     offered = with_periods_named(as_one_table(known), contents, desk, on_clock(when))
     parts = additions(contents, offered)
-    details: dict[str, Any] = {
-        "anchored": __version__,
-        "inputs": [each.origin.without_folder for each in tables],
-        "new_values": row_count(parts[VALUES]),
-    }
+    inputs = [each.origin.without_folder for each in tables]
+    made = Record.after(contents.records, when, inputs=inputs, new_values=row_count(parts[VALUES]))
     if desk_was_given:
         names = ("subjects", "metrics", "periods", "year_offsets")
-        details["desk"] = {name: dict(getattr(desk, name)) for name in names}
-    made = Record(
-        number=len(contents.records) + 1,
-        made=datetime.now(UTC).replace(microsecond=0),
-        as_of=when,
-        back_dated=datetime.now(when.tzinfo) - when > BACK_DATED_AFTER,
-        withdraws=None,
-        details=details,
-    )
+        made.details["desk"] = {name: dict(getattr(desk, name)) for name in names}
     whole = assemble([history(contents.followed_by(made, parts))], desk)
     panel = joined(_with_readings(whole, tables))
     parts = {part: table for part, table in parts.items() if row_count(table) or part == SEEN}

@@ -1,9 +1,7 @@
 """Withdrawing a mistaken record, by adding one that says so."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
-from anchored import __version__
 from anchored.base.errors import PanelError
 from anchored.ledger.publications import numbered
 from anchored.panel.known.as_of import resolve_as_of
@@ -19,12 +17,5 @@ def withdraw(ledger: Path, number: int) -> Record:
         records = database.records()
         if numbered(records, number) not in standing(records):
             raise PanelError(f"Record {number} is withdrawn already.")
-        withdrawal = Record(
-            number=len(records) + 1,
-            made=datetime.now(UTC).replace(microsecond=0),
-            as_of=resolve_as_of("now", is_zoned(records)),
-            back_dated=False,
-            withdraws=number,
-            details={"anchored": __version__},
-        )
-        return database.append(withdrawal, {}, records[-1].digest)
+        now = resolve_as_of("now", is_zoned(records))
+        return database.append(Record.after(records, now, withdraws=number), {})

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from anchored import record
-from anchored.ledger.lookup import get
+from anchored.ledger.lookup import published_in
 from anchored.reports.template import write_template
 from tests.excel.harness.stand_in import book_of
 
@@ -34,7 +34,7 @@ def write_book(path, rows=(), sheet="Panel", **settings):
 
 
 def published(ledger, field="anchored_level"):
-    return get(ledger, "ACME", "eps", PERIOD, field).item()
+    return published_in(ledger).cell("ACME", "eps", PERIOD, field)
 
 
 def cells_of(path):

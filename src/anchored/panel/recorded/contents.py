@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Column, Integers, Labels, Table, stacked
+from anchored.base.columns import MOMENT, Column, Integers, Labels, Table, stacked, starts_run
 from anchored.panel.model import Desk
 from anchored.panel.recorded.database import Database, Record
 
@@ -22,40 +22,47 @@ FACTS = (
 IN_MODEL = "in_model"
 
 _NO_TEXT, _NO_NUMBER = Labels.of([]), np.empty(0, np.int32)
-_EMPTY: dict[str, Table] = {
-    KEYS: {"subject": _NO_TEXT, "metric": _NO_TEXT, "period": _NO_TEXT},
-    SLOTS: {"key": _NO_NUMBER, "timestamp": np.empty(0, MOMENT), "source": np.empty(0, np.int8)},
-    VALUES: {"slot": _NO_NUMBER, "value": np.empty(0)},
-}
+_NO_KEYS = {"subject": _NO_TEXT, "metric": _NO_TEXT, "period": _NO_TEXT}
+_NO_SLOTS = {"key": _NO_NUMBER, "timestamp": np.empty(0, MOMENT), "source": np.empty(0, np.int8)}
+_NO_VALUES = {"slot": _NO_NUMBER, "value": np.empty(0)}
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
     path: Path
     records: Sequence[Record]
-    # KEYS, SLOTS and VALUES, each of all the records end to end.
-    parts: Mapping[str, Mapping[str, Any]]
+    # Each of these parts is that of all the records, end to end.
+    keys: Mapping[str, Any]
+    slots: Mapping[str, Any]
+    values: Mapping[str, Any]
     # By record: the values that it saw, as runs of `count` numbers that start at `first`.
     seen: Mapping[int, Mapping[str, Any]]
 
     @classmethod
-    def empty(cls, path: Path) -> Self:
-        return cls(path, records=[], parts=_EMPTY, seen={})
-
-    @classmethod
     def read(cls, database: Database) -> Self:
         records = database.records()
-        parts = {
-            part: stacked([empty, *(database.table(part, each.number) for each in records)])
-            for part, empty in _EMPTY.items()
-        }
-        seen = {each.number: database.table(SEEN, each.number) for each in standing(records)}
-        return cls(database.path, records, parts, seen)
+
+        def whole(part: str, empty: Mapping[str, Any]) -> Table:
+            return stacked([empty, *(database.table(part, each.number) for each in records)])
+
+        return cls(
+            database.path,
+            records,
+            keys=whole(KEYS, _NO_KEYS),
+            slots=whole(SLOTS, _NO_SLOTS),
+            values=whole(VALUES, _NO_VALUES),
+            seen={each.number: database.table(SEEN, each.number) for each in standing(records)},
+        )
 
     def followed_by(self, record: Record, added: Mapping[str, Table]) -> "Contents":
-        parts = {part: stacked([old, added[part]]) for part, old in self.parts.items()}
-        seen = {**self.seen, record.number: added[SEEN]}
-        return Contents(self.path, [*self.records, record], parts, seen)
+        return Contents(
+            self.path,
+            [*self.records, record],
+            keys=stacked([self.keys, added[KEYS]]),
+            slots=stacked([self.slots, added[SLOTS]]),
+            values=stacked([self.values, added[VALUES]]),
+            seen={**self.seen, record.number: added[SEEN]},
+        )
 
 
 def recorded_desk(records: Sequence[Record]) -> Desk:
@@ -79,7 +86,7 @@ def standing(records: Sequence[Record]) -> list[Record]:
 
 def as_runs(numbers: Integers) -> dict[str, Column]:
     ordered = np.sort(numbers)  # np.unique hashes, which takes several times as long.
-    ordered = ordered[np.diff(ordered, prepend=-2) > 0]
+    ordered = ordered[starts_run(ordered)]
     starts = np.flatnonzero(np.diff(ordered, prepend=-2) != 1)
     count = np.diff(starts, append=len(ordered))
     return {"first": ordered[starts].astype(np.int32), "count": count.astype(np.int32)}

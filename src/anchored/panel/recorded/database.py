@@ -8,18 +8,21 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from isal import isal_zlib
 
+from anchored import __version__
 from anchored.base.columns import Column, Labels, Table
 from anchored.base.errors import PanelError
 
 FORMAT = 1
 MAX_WAIT_SECONDS = 120
+# A script may take its as-of from the clock a little before it records.
+BACK_DATED_AFTER = timedelta(minutes=10)
 
 _APPLICATION_ID = int.from_bytes(b"Anch")
 _SCHEMA = [
@@ -72,8 +75,22 @@ class Record(NamedTuple):
     back_dated: bool
     # The record that this one withdraws. A withdrawal holds nothing else.
     withdraws: int | None
-    details: Mapping[str, Any]
+    details: dict[str, Any]
     digest: str = ""
+
+    @classmethod
+    def after(
+        cls, records: Sequence[Self], as_of: datetime, withdraws: int | None = None, **details: Any
+    ) -> Self:
+        """The next record, made now. It gets its digest when it is appended."""
+        return cls(
+            number=len(records) + 1,
+            made=datetime.now(UTC).replace(microsecond=0),
+            as_of=as_of,
+            back_dated=datetime.now(as_of.tzinfo) - as_of > BACK_DATED_AFTER,
+            withdraws=withdraws,
+            details={"anchored": __version__, **details},
+        )
 
 
 class StoredColumn(NamedTuple):
@@ -125,8 +142,8 @@ class Database:
         except (isal_zlib.error, ValueError, TypeError) as error:  # type: ignore[misc]
             raise PanelError(f"Record {record} of {self.path} is damaged: {error}.") from error
 
-    def append(self, record: Record, parts: Mapping[str, Table], previous: str) -> Record:
-        """The record with its digest. `previous` is the digest of the record before."""
+    def append(self, record: Record, parts: Mapping[str, Table]) -> Record:
+        """Store the record, and give it back with its digest."""
         row = [
             record.number,
             record.made.isoformat(),
@@ -140,6 +157,8 @@ class Database:
             for part, table in parts.items()
             for name, column in table.items()
         ]
+        query = "SELECT digest FROM records ORDER BY number DESC LIMIT 1"
+        (previous,) = self._connection.execute(query).fetchone() or [""]
         digest = _digest(previous, row, columns)
         self._connection.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, digest])
         self._connection.executemany("INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?)", columns)

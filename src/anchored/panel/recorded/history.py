@@ -4,23 +4,27 @@ from pathlib import Path
 
 import numpy as np
 
-from anchored.base.columns import Column, Flags, Integers, Moments, row_count
+from anchored.base.columns import (
+    NOT_A_TIME,
+    Column,
+    Flags,
+    Integers,
+    Moments,
+    any_in_group,
+    row_count,
+)
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LEDGER_LAYOUT, LIVE, Desk, Origin, Reading, Source
 from anchored.panel.parse.period_places import is_snapshot_label
 from anchored.panel.recorded.contents import (
     FACTS,
     IN_MODEL,
-    KEYS,
-    SLOTS,
-    VALUES,
     Contents,
     is_zoned,
     recorded_desk,
 )
 from anchored.panel.recorded.database import reading
-from anchored.panel.recorded.fingerprints import fingerprints
-from anchored.panel.recorded.stamping import Stamped, stamps_of
+from anchored.panel.recorded.stamping import stamps_of
 
 # Columns of `Panel.further`. The first is the number of each observation's key in the ledger.
 LEDGER_KEY = "ledger_key"
@@ -36,13 +40,8 @@ def read_ledger(path: Path) -> tuple[Observations, Desk]:
 
 
 def history(contents: Contents) -> Observations:
-    keys, slots, values = (contents.parts[each] for each in (KEYS, SLOTS, VALUES))
-    stamps = stamps_of(contents)
-    value, stamp = stamps.plain
-    if len(stamps.restated.value):
-        read = _is_read(contents, stamps.restated, stamps.plain)
-        value = np.concatenate([value, stamps.restated.value[read]])
-        stamp = np.concatenate([stamp, stamps.restated.stamp[read]])
+    keys, slots, values = contents.keys, contents.slots, contents.values
+    value, stamp, last_seen = stamps_of(contents)
     slot = values["slot"].take(value)
     key, source = slots["key"].take(slot), slots["source"].take(slot)
     further: dict[str, Column] = {name: values[name][value] for name in FACTS if name in values}
@@ -72,47 +71,28 @@ def history(contents: Contents) -> Observations:
     further[UNDATED_FROM] = origin = np.full(len(found), np.nan, np.float32)
     origin[undated] = np.where(in_model, FROM_MODEL, FROM_TABLE)
     # A model's mark can be a slip, and a row without a period moves on to the next report.
-    lapsed = (in_model | is_unnamed) & _is_forecast_again(contents, stamps.last_seen, slot[undated])
+    lapsed = (in_model | is_unnamed) & _is_forecast_again(contents, last_seen, slot[undated])
     return found[np.delete(np.arange(len(found)), undated[lapsed])] if lapsed.any() else found
-
-
-def _is_read(contents: Contents, restated: Stamped, plain: Stamped) -> Flags:
-    """Stamped at its recording, a corrected old estimate would pass for the newest."""
-    slots, slot_of = contents.parts[SLOTS], contents.parts[VALUES]["slot"]
-    slot, others = slot_of[restated.value], slot_of[plain.value]
-    near = np.flatnonzero(np.isin(slots["key"][others], slots["key"][slot]))
-    both = np.concatenate([slot, others[near]])
-    series = fingerprints(slots[e][both] for e in ("key", "source", "analyst") if e in slots)
-    stamps = np.concatenate([slots["timestamp"][slot], plain.stamp[near]])
-    order = np.lexsort((stamps, series))
-    series, stamps = series[order], stamps[order]
-    is_last = np.append((series[1:] != series[:-1]) | (stamps[1:] != stamps[:-1]), True)
-    following = np.flatnonzero(is_last)[np.cumsum(is_last) - is_last] + 1
-    has_next = np.append(series, 0)[following] == series
-    next_stamp = np.empty_like(stamps)
-    next_stamp[order] = np.where(has_next, np.append(stamps, LIVE)[following], LIVE)
-    is_newest = next_stamp[: len(slot)] > restated.stamp
-    return np.asarray(is_newest | (slots["source"][slot] == Source.ACTUAL.value))
 
 
 def _is_news(contents: Contents, slot: Integers, stamp: Moments, undated: Integers) -> Flags:
     """Whether each actual came after pastes that lacked it, and no file gives the day."""
-    slots, count = contents.parts[SLOTS], row_count(contents.parts[KEYS])
+    slots, count = contents.slots, row_count(contents.keys)
     key, source, is_live = slots["key"], slots["source"], slots["timestamp"] == LIVE
     first = np.full(len(key), LIVE)
     np.minimum.at(first.view(np.int64), slot, stamp.view(np.int64))
-    first_paste, has_date = np.full(count, LIVE), np.zeros(count, np.bool_)
     is_paste = is_live & (source == Source.CONSENSUS.value)
+    first_paste = np.full(count, LIVE)
     first_paste[key[is_paste]] = first[is_paste]
-    has_date[key[~is_live & (source == Source.ACTUAL.value) & (first != LIVE)]] = True
-    own = slot[undated]
+    is_dated_actual = ~is_live & (source == Source.ACTUAL.value) & (first != LIVE)
+    has_date, own = any_in_group(key, is_dated_actual, count), slot[undated]
     return np.asarray((first_paste[key[own]] < first[own]) & ~has_date[key[own]])
 
 
 def _is_forecast_again(contents: Contents, last_seen: Moments, slot: Integers) -> Flags:
     """Whether a later record saw a live model value for each slot's key, and not the slot."""
-    slots = contents.parts[SLOTS]
+    slots = contents.slots
     is_model = (slots["timestamp"] == LIVE) & (slots["source"] == Source.MODEL.value)
-    forecast = np.full(row_count(contents.parts[KEYS]), np.datetime64("NaT", "us"))
+    forecast = np.full(row_count(contents.keys), NOT_A_TIME)
     forecast[slots["key"][is_model]] = last_seen[is_model]
     return np.asarray(forecast[slots["key"][slot]] > last_seen[slot])

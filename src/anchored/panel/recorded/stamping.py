@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Flags, Integers, Moments, row_count
+from anchored.base.columns import Flags, Integers, Moments, any_in_group, row_count
 from anchored.panel.known.as_of import on_clock
+from anchored.panel.known.timeline import INSTANT, Timeline
 from anchored.panel.model import LIVE, Source
-from anchored.panel.recorded.contents import KEYS, SLOTS, VALUES, Contents, in_runs, standing
+from anchored.panel.recorded.contents import Contents, in_runs, standing
 from anchored.panel.recorded.database import Record
 from anchored.panel.recorded.fingerprints import Bits, fingerprints
 
@@ -25,47 +26,57 @@ _FIGURE = ("value", "scale", "currency", "model_kind")
 _NEVER = np.datetime64(np.iinfo(np.int64).min + 1, "us")
 
 
-class Stamped(NamedTuple):
-    """One entry for each observation."""
-
-    # Its number among the ledger's values.
+class Stamps(NamedTuple):
+    # For each observation: its number among the ledger's values, and when it became known.
     value: Integers
     stamp: Moments
-
-
-class Stamps(NamedTuple):
-    # Values that keep the timestamp that their file gave them, and live ones.
-    plain: Stamped
-    # Dated values that took the place of another, each stamped at its recording.
-    restated: Stamped
     # By slot, for live values: the stamp of the last record that saw one.
     last_seen: Moments
 
 
+class _Stamped(NamedTuple):
+    value: Integers
+    stamp: Moments
+
+
 def stamps_of(contents: Contents) -> Stamps:
-    slot, timestamp = contents.parts[VALUES]["slot"], contents.parts[SLOTS]["timestamp"]
+    slot, timestamp = contents.values["slot"], contents.slots["timestamp"]
     # A dated value without a rival, as most are, needs no going through.
     is_settled = ((timestamp != LIVE) & (np.bincount(slot, minlength=len(timestamp)) == 1))[slot]
     walk = _Walk(contents)
     for stamp, values in _sightings(contents, ~is_settled):
         walk.see(stamp, values)
     settled = np.flatnonzero(is_settled & _is_seen(contents))
-    return Stamps(
-        plain=_joined([Stamped(settled, timestamp[slot[settled]]), *walk.plain], walk.amended),
-        restated=_joined(walk.restated, walk.amended),
-        last_seen=walk.last_seen,
-    )
+    found = _joined([_Stamped(settled, timestamp[slot[settled]]), *walk.plain])
+    if any(len(each.value) for each in walk.restated):
+        found = _joined([found, _not_superseded(contents, _joined(walk.restated), found)])
+    return Stamps(walk.amended[found.value], found.stamp, walk.last_seen)
 
 
-def _joined(parts: Sequence[Stamped], amended: Integers) -> Stamped:
-    value = np.concatenate([np.arange(0), *(each.value for each in parts)])
-    stamp = np.concatenate([np.empty(0, MOMENT), *(each.stamp for each in parts)])
-    return Stamped(amended[value], stamp)
+def _joined(parts: Sequence[_Stamped]) -> _Stamped:
+    return _Stamped._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _not_superseded(contents: Contents, restated: _Stamped, plain: _Stamped) -> _Stamped:
+    """Stamped at its recording, a corrected old estimate would pass for the newest."""
+    slots, slot_of = contents.slots, contents.values["slot"]
+    slot, others = slot_of[restated.value], slot_of[plain.value]
+    near = np.flatnonzero(np.isin(slots["key"][others], slots["key"][slot]))
+    both = np.concatenate([slot, others[near]])
+    hashes = fingerprints(slots[e][both] for e in ("key", "source", "analyst") if e in slots)
+    series = np.unique(hashes, return_inverse=True)[1]
+    stamps = np.concatenate([slots["timestamp"][slot], plain.stamp[near]])
+    order = np.lexsort((stamps, series))
+    timeline, own = Timeline(series[order], stamps[order]), series[: len(slot)]
+    at_its_date = timeline.latest(own, slots["timestamp"][slot] + INSTANT)
+    at_its_recording = timeline.latest(own, restated.stamp + INSTANT)
+    kept = (at_its_date == at_its_recording) | (slots["source"][slot] == Source.ACTUAL.value)
+    return _Stamped(restated.value[kept], restated.stamp[kept])
 
 
 def _is_seen(contents: Contents) -> Flags:
     """Whether a record that stands saw each value."""
-    count = row_count(contents.parts[VALUES])
+    count = row_count(contents.values)
     if len(contents.seen) == len(contents.records):
         return np.ones(count, np.bool_)
     edges = np.zeros(count + 1, np.int32)
@@ -77,7 +88,7 @@ def _is_seen(contents: Contents) -> Flags:
 
 def _sightings(contents: Contents, wanted: Flags) -> Iterator[tuple[np.datetime64, Integers]]:
     """Each stamp, with the wanted values seen then. Of records with one as-of, the later wins."""
-    slot, numbers = contents.parts[VALUES]["slot"], np.flatnonzero(wanted)
+    slot, numbers = contents.values["slot"], np.flatnonzero(wanted)
     rank = np.concatenate([[0], np.cumsum(wanted)])
 
     def seen_by(record: Record) -> Integers:
@@ -94,10 +105,12 @@ def _sightings(contents: Contents, wanted: Flags) -> Iterator[tuple[np.datetime6
 
 class _Walk:
     def __init__(self, contents: Contents) -> None:
-        self.values, self.slots = contents.parts[VALUES], contents.parts[SLOTS]
-        self.key_count, count = row_count(contents.parts[KEYS]), row_count(self.slots)
-        self.plain: list[Stamped] = []
-        self.restated: list[Stamped] = []
+        self.values, self.slots = contents.values, contents.slots
+        self.key_count, count = row_count(contents.keys), row_count(self.slots)
+        # Values that keep the timestamp that their file gave them, and live ones.
+        self.plain: list[_Stamped] = []
+        # Dated values that took the place of another, each stamped at its recording.
+        self.restated: list[_Stamped] = []
         # By value: itself, or the same figure with newer facts, such as a report date that moved.
         self.amended = np.arange(row_count(self.values), dtype=np.int32)
         # By slot: the range of its figures' hashes, and the value last stamped, and when.
@@ -117,8 +130,7 @@ class _Walk:
         is_new |= is_consensus & (self.last_stamped[slot] < stamp.astype("datetime64[D]"))
         if (is_prior := is_live & (source == Source.STATED_PRIOR.value)).any():
             key = self.slots["key"][slot]
-            is_fresh = np.bincount(key[is_consensus & is_new], minlength=self.key_count) > 0
-            is_new |= is_prior & is_fresh[key]
+            is_new |= is_prior & any_in_group(key, is_consensus & is_new, self.key_count)[key]
 
         # A value dated after its correction was never read, so the correction takes its place.
         replaces = is_new & ~is_first & ~is_live & (own >= stamp)
@@ -130,7 +142,7 @@ class _Walk:
         stamps = np.where(is_first & ~is_live, own, stamp)
         is_plain = is_live | is_first
         for found, rows in ((self.plain, is_new & is_plain), (self.restated, is_new & ~is_plain)):
-            found.append(Stamped(values[rows], stamps[rows]))
+            found.append(_Stamped(values[rows], stamps[rows]))
         stamped = slot[is_new]
         self.last_value[stamped], self.last_stamped[stamped] = values[is_new], stamp
         self.last_seen[slot] = stamp

@@ -22,7 +22,7 @@ from anchored.panel.known.as_of import on_clock, resolve_as_of
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import Desk, Panel
 from anchored.panel.read import OneSource, read_tables
-from anchored.panel.recorded.contents import KEYS, Contents, recorded_desk
+from anchored.panel.recorded.contents import Contents, recorded_desk
 from anchored.panel.recorded.database import reading
 from anchored.panel.recorded.history import FROM_MODEL, FROM_TABLE, history
 from anchored.panel.report import what_did_not_join
@@ -65,7 +65,7 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         contents = Contents.read(database)
         panel = _known_now(contents, tables, desk)
         reported = reported_in(panel)
-        key_count = row_count(contents.parts[KEYS])
+        key_count = row_count(contents.keys)
         stored = last_published(database, contents.records, panel, reported.events, key_count)
 
     rows = stored["event"]
