@@ -5,15 +5,17 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
 import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from anchored.base.errors import PanelError
-from anchored.panel.layouts.across.read import read_across
-from anchored.panel.layouts.across.reading import AcrossChoices
+from anchored.panel.choices.options import ReadOptions
+from anchored.panel.layouts.across.read import across_tables
 from anchored.panel.layouts.across.subject import subject_in_name
+from anchored.panel.parse.names import SOURCE_NAMES
 from anchored.panel.parse.units import stated_currency, stated_scale
 from anchored.panel.sources.calamine import calamine_grids
 
@@ -52,21 +54,52 @@ def write(path, sheets, saved=datetime(2024, 8, 15)):
     return path
 
 
+class Model(NamedTuple):
+    figures: list
+    layout: str
+    assumed: tuple
+    unread: tuple
+
+
+def read_model(path, **options):
+    """Its figures as named rows, or None where it is no model."""
+    tables = across_tables(path, ReadOptions(**options), None)
+    if not tables:
+        return None
+    figures = []
+    for table in tables:
+        columns = {n: getattr(table, n) for n in ("subject", "metric", "period", "value", "row")}
+        frame = pd.DataFrame({n: each.tolist() for n, each in (columns | table.further).items()})
+        sources = [SOURCE_NAMES[each] for each in table.source]
+        figures += frame.assign(source=sources, sheet=table.origin.sheet).itertuples()
+    reading = tables[0].reading
+    return Model(figures, reading.layout, reading.assumed, reading.unread)
+
+
 @pytest.fixture
 def read(tmp_path):
-    def read_rows(rows, saved=datetime(2024, 8, 15), **choices):
+    def read_rows(rows, saved=datetime(2024, 8, 15), **options):
         sheets = rows if isinstance(rows, dict) else {"Model": rows}
-        return read_across(write(tmp_path / "ACME.xlsx", sheets, saved), AcrossChoices(**choices))
+        return read_model(write(tmp_path / "ACME.xlsx", sheets, saved), **options)
 
     return read_rows
 
 
 def values(reading, metric, basis=""):
-    return {e.period: e.value for e in reading.figures if (e.metric, e.basis) == (metric, basis)}
+    name = f"{metric} ({basis})" if basis else metric
+    return {each.period: each.value for each in reading.figures if each.metric == name}
 
 
 def actuals(reading):
     return {each.period for each in reading.figures if each.source == "actual"}
+
+
+def period_ends(reading):
+    return [each.period_end.date() for each in reading.figures if each.metric == "eps"]
+
+
+def quarters_to(days):
+    return [f"quarter to {day}" for day in days]
 
 
 def by_period(figures):
@@ -161,15 +194,14 @@ def test_years_are_read_however_they_are_headed(read, header):
     ids=str,
 )
 def test_dates_alone_give_each_period_its_end_and_length(read, header):
-    found = [(e.period, e.months) for e in read(simple(header=header)).figures if e.metric == "eps"]
-    assert found == [(each.isoformat(), 3) for each in ENDS]
+    assert list(values(read(simple(header=header)), "eps")) == quarters_to(ENDS)
 
 
 def test_a_year_and_its_last_quarter_share_a_date_and_stay_apart(read):
     rows = [[None, date(2023, 12, 31), *ENDS, ENDS[-1]], ["EPS", 2.1, *EPS, 2.7]]
-    found = {(each.period, each.months): each.value for each in read(rows).figures}
-    assert found["2023-12-31", 12] == 2.1
-    assert (found["2024-12-31", 3], found["2024-12-31", 12]) == (0.84, 2.7)
+    found = values(read(rows), "eps")
+    assert found["year to 2023-12-31"] == 2.1
+    assert (found["quarter to 2024-12-31"], found["year to 2024-12-31"]) == (0.84, 2.7)
 
 
 def test_a_lone_year_before_dated_quarters_is_no_quarter(read):
@@ -185,14 +217,14 @@ def test_a_trailing_year_does_not_turn_the_next_year_into_a_half(read):
 
 def test_dates_in_a_title_are_not_the_periods(read):
     title = ["Last year", None, date(2022, 12, 31), None, date(2023, 12, 31)]
-    assert list(values(read([title, *simple(header=ENDS)]), "eps")) == [str(e) for e in ENDS]
+    assert list(values(read([title, *simple(header=ENDS)]), "eps")) == quarters_to(ENDS)
 
 
 def test_a_caption_tells_quarters_a_year_apart_from_years(read):
     days = [date(2023, 9, 30), date(2024, 9, 30)]
     captions = [None, "Three months ended", None, "Nine months ended"]
     reading = read([captions, [None, *days, *days], ["EPS", 0.5, 0.6, 1.4, 1.7]])
-    assert [(each.months, each.value) for each in reading.figures] == [(3, 0.5), (3, 0.6)]
+    assert values(reading, "eps") == {"quarter to 2023-09-30": 0.5, "quarter to 2024-09-30": 0.6}
 
 
 def test_years_between_the_quarters_and_under_a_merged_year(read):
@@ -217,7 +249,7 @@ def test_a_year_over_columns_that_are_not_understood_is_not_read_as_the_year(rea
 def test_a_calendar_year_over_fiscal_quarters_yields_to_the_dates(read):
     days = [date(2023, 12, 31), *ENDS[:3]]
     rows = [[None, 2023, 2024, 2024, 2024], [None, "Q1", "Q2", "Q3", "Q4"], [None, *days]]
-    assert list(values(read([*rows, ["EPS", *EPS]]), "eps")) == [e.isoformat() for e in days]
+    assert list(values(read([*rows, ["EPS", *EPS]]), "eps")) == quarters_to(days)
 
 
 def test_sales_that_look_like_years_or_dates_are_no_header(read):
@@ -254,16 +286,21 @@ def test_two_columns_of_one_period_that_differ_are_both_left_out(read):
 
 def test_the_year_end_comes_from_the_dates_that_agree(read):
     days = [date(2024, 5, 4), date(2024, 8, 3), date(2022, 11, 2), date(2025, 2, 1)]
-    reading = read([[None, *days], *simple()])
-    assert (reading.year_end_month, reading.year_named_by_start) == (1, True)
-    ends = [each.period_end for each in reading.figures if each.metric == "eps"]
-    assert ends == [days[0], days[1], None, days[3]]
-    assert read([["Fiscal year ends June"], *simple()]).year_end_month == 6
+    # Fiscal 2024 starts in 2024, and ends in January 2025.
+    ends = [date(2024, 4, 30), date(2024, 7, 31), date(2024, 10, 31), date(2025, 1, 31)]
+    assert period_ends(read([[None, *days], *simple()])) == ends
+
+
+def test_the_year_end_comes_from_a_note_or_from_years_that_are_headed_by_dates(read):
+    ends = [date(2023, 9, 30), date(2023, 12, 31), date(2024, 3, 31), date(2024, 6, 30)]
+    assert period_ends(read([["Fiscal year ends June"], *simple()])) == ends
+    header = ["12 months Jun-30-2022", "12 months Jun-30-2023", "FY2024", "FY2025"]
+    assert period_ends(read(simple(header=header)))[2:] == [date(2024, 6, 30), date(2025, 6, 30)]
 
 
 def test_report_dates_give_no_year_end(read):
     days = [date(2024, 4, 30), date(2024, 7, 31), date(2024, 10, 31), date(2025, 1, 31)]
-    assert read([["Report date", *days], *simple()]).year_end_month is None
+    assert "period_end" not in read([["Report date", *days], *simple()]).figures[0]._fields
 
 
 def test_halves_that_are_labelled_as_quarters(read):
@@ -332,7 +369,7 @@ def test_a_row_that_only_resembles_a_metric_is_never_read(read, label):
     )
     reading = read([[None, *QUARTERS], other, [], [label, 11.5, 12.5, 13.5, 14.5]])
     assert {each.row for each in reading.figures} == {2}
-    assert len(reading.unsure) == 1
+    assert len(reading.unread) == 1
 
 
 def test_labels_in_any_column_with_bookmarks_and_units_beside_them(read):
@@ -342,7 +379,7 @@ def test_labels_in_any_column_with_bookmarks_and_units_beside_them(read):
         [None, None, "Diluted EPS", "€", *EPS],
     ]
     reading = read(rows)
-    assert (reading.scale, reading.currency) == (1e6, "EUR")
+    assert (reading.figures[0].scale, reading.figures[0].currency) == (1e6, "EUR")
     assert [(e.sheet, e.row, e.column) for e in reading.figures if e.period == "2024Q2"] == [
         ("Model", 2, 6),
         ("Model", 3, 6),
@@ -422,7 +459,7 @@ def test_rivals_are_listed_with_the_line_that_picks_one(read):
     rows = simple([], ["EPS", *OTHER_EPS])
     reading = read(rows)
     assert not values(reading, "eps")
-    assert reading.unsure == [
+    assert list(reading.unread) == [
         "EPS was not read. It may be at Model!A3 ('EPS') or Model!A5 ('EPS'). To pick a row, "
         'give its label\'s cell in the desk file: cells = { eps = "Model!A3" }'
     ]
@@ -440,7 +477,7 @@ def test_a_part_is_not_taken_for_a_total_with_an_unusual_label(read, label):
     part = ["Net sales", *(each - 40 for each in SALES)]
     reading = read([[None, *QUARTERS], part, ["Fees", *[40] * 4], [label, *SALES], ["EPS", *EPS]])
     assert not values(reading, "revenue")
-    assert "Model!A2 ('Net sales') or Model!A4" in reading.unsure[0]
+    assert "Model!A2 ('Net sales') or Model!A4" in reading.unread[0]
 
 
 def test_basic_eps_does_not_stand_in_for_a_diluted_one_with_an_unusual_label(read):
@@ -554,7 +591,7 @@ def test_a_sheet_of_years_joins_a_sheet_of_quarters_in_the_same_unit(read):
 
 def test_sheets_that_disagree_are_rivals(read):
     other = [[None, *QUARTERS], ["Revenue", *SALES], ["EPS", *OTHER_EPS]]
-    assert "One!A3 ('EPS') or Two!A3 ('EPS')" in read({"One": simple(), "Two": other}).unsure[0]
+    assert "One!A3 ('EPS') or Two!A3 ('EPS')" in read({"One": simple(), "Two": other}).unread[0]
 
 
 def test_a_products_sheet_does_not_stand_in_for_the_companys_revenue(read):
@@ -589,26 +626,23 @@ def test_a_csv_file(tmp_path, delimiter, sales, eps):
     rows = [["Acme, in USD millions"], ["", "1Q24A", "2Q24E"], ["Revenue", *sales], ["EPS", *eps]]
     with (tmp_path / "ACME.csv").open("w", newline="") as stream:
         csv.writer(stream, delimiter=delimiter).writerows([*rows, ["Revenue", "5%", "7%"]])
-    reading = read_across(tmp_path / "ACME.csv", AcrossChoices())
+    reading = read_model(tmp_path / "ACME.csv")
     assert [each.value for each in reading.figures] == [1203.4, 1311, 0.51, -0.62]
-    assert (actuals(reading), reading.scale, reading.unsure) == ({"2024Q1"}, 1e6, [])
+    assert (actuals(reading), reading.figures[0].scale, reading.unread) == ({"2024Q1"}, 1e6, ())
 
 
 def test_a_title_gives_the_ticker_where_the_files_name_has_none(tmp_path):
     sheets = {"Model": [["Acme Works (NYSE: ACM)"], *simple()]}
     for name, subject in {"Acme model": "ACM", "Model": "ACM", "ACME": "ACME"}.items():
-        assert (
-            read_across(write(tmp_path / f"{name}.xlsx", sheets), AcrossChoices()).subject
-            == subject
-        )
+        assert read_model(write(tmp_path / f"{name}.xlsx", sheets)).figures[0].subject == subject
     with pytest.raises(PanelError, match="no ticker in its name"):
-        read_across(write(tmp_path / "Model.xlsx", {"Model": simple()}), AcrossChoices())
+        read_model(write(tmp_path / "Model.xlsx", {"Model": simple()}))
 
 
 def test_an_xls_file():
     path = Path(__file__).with_name("ACME model.xls")
-    reading = read_across(path, AcrossChoices())
-    assert (reading.subject, reading.year_end_month) == ("ACME", 12)
+    reading = read_model(path)
+    assert (reading.figures[0].subject, period_ends(reading)) == ("ACME", ENDS)
     assert values(reading, "eps") == by_period(EPS)
     assert {(each.row, each.column) for each in reading.figures if each.value == 1203.4} == {(4, 3)}
     (grid,) = calamine_grids(path, "model")
@@ -620,13 +654,13 @@ def test_a_damaged_xls_file_is_named(tmp_path):
     for length in (0, 100, 1000, len(content) // 2):
         (tmp_path / "ACME.xls").write_bytes(content[:length])
         with pytest.raises(PanelError, match="cannot be read as a workbook"):
-            read_across(tmp_path / "ACME.xls", AcrossChoices())
+            read_model(tmp_path / "ACME.xls")
 
 
 def test_a_file_named_for_consensus_is_not_the_model(tmp_path):
     for name, source in {"ACME consensus": "consensus", "ACME vs consensus": "model"}.items():
-        reading = read_across(write(tmp_path / f"{name}.xlsx", {"S": simple()}), AcrossChoices())
-        assert (reading.subject, {each.source for each in reading.figures}) == ("ACME", {source})
+        reading = read_model(write(tmp_path / f"{name}.xlsx", {"S": simple()}))
+        assert {(each.subject, each.source) for each in reading.figures} == {("ACME", source)}
 
 
 def test_a_vendors_sheet_is_declared_and_its_estimates_are_consensus(tmp_path):
@@ -641,14 +675,14 @@ def test_a_vendors_sheet_is_declared_and_its_estimates_are_consensus(tmp_path):
         ["Total Revenue", *SALES[:3]],
         ["Diluted EPS Excl. Extra Items³", *EPS[:3]],
     ]
-    vendor = AcrossChoices(sheet="Key Stats", source="consensus", subject_pattern=r"\((\S+)\) >")
     path = write(tmp_path / "download.xlsx", {"Key Stats": rows, "Income Statement": simple()})
-    reading = read_across(path, AcrossChoices(), {"vendor": vendor})
-    assert (reading.vendor, reading.subject, reading.currency) == ("vendor", "LSE:ACME", "GBP")
-    assert (reading.scale, reading.year_end_month) == (1e6, 6)
-    assert [(e.period, e.months, e.source, e.value) for e in reading.figures[2:]] == [
-        ("2023-06-30", 12, "actual", 0.51),
-        ("2024-06-30", 12, "consensus", 0.73),
+    reading = read_model(path)
+    first = reading.figures[0]
+    assert (reading.layout, first.subject) == ("capital_iq", "LSE:ACME")
+    assert (first.scale, first.currency) == (1e6, "GBP")
+    assert [(e.period, e.source, e.value) for e in reading.figures[2:]] == [
+        ("year to 2023-06-30", "actual", 0.51),
+        ("year to 2024-06-30", "consensus", 0.73),
     ]
 
 
@@ -708,7 +742,7 @@ def test_stated_units(text, scale, currency):
 
 def test_a_format_that_shows_millions_is_not_scaled_again(read):
     sales = [Shown(each * 1e6, "#,##0.0,,") for each in SALES]
-    assert read([["$ in millions", *QUARTERS], ["Revenue", *sales]]).scale == 1
+    assert read([["$ in millions", *QUARTERS], ["Revenue", *sales]]).figures[0].scale == 1
 
 
 # Results and forecasts
@@ -822,8 +856,6 @@ def test_any_layout_gives_exactly_the_models_figures(
         "Main": [["Price", 12]],
         "Model": [*[[]] * top, margin + header, margin + own_row, *rows],
     }
-    reading = read_across(
-        write(tmp_path_factory.mktemp("m") / "ACME.xlsx", sheets), AcrossChoices()
-    )
+    reading = read_model(write(tmp_path_factory.mktemp("m") / "ACME.xlsx", sheets))
     found = {(e.metric, e.period, e.source, e.value, e.row, e.column) for e in reading.figures}
     assert found == expected

@@ -49,7 +49,7 @@ def read_source(source: TableSource, options: ReadOptions) -> SourceTables:
         and origin.path
         and origin.path.suffix.lower() not in JSON_FILES + PARQUET_SUFFIXES
     ):
-        from anchored.panel.layouts.across.observations import across_tables
+        from anchored.panel.layouts.across.read import across_tables
 
         try:
             if tables := across_tables(origin.path, options, book):

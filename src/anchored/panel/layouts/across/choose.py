@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from statistics import median
+from typing import Self
 
 from anchored.panel.layouts.across.header.columns import Period
 from anchored.panel.layouts.across.lines import Entry, Line, are_close, label_of
 from anchored.panel.layouts.across.row_labels import BASIC_RANK
+from anchored.rule.sets.metric_names import ADJUSTED, GAAP
 
 # Rounded EPS and a changing count of shares keep a year from equalling its quarters.
 _SUM_TOLERANCE = 0.1
@@ -24,9 +26,13 @@ class Series:
     entries: dict[Period, Entry]
     basis: str
 
+    @classmethod
+    def of(cls, line: Line) -> Self:
+        return cls([line], dict(line.entries), line.meaning.basis)
+
     @property
     def metric(self) -> str:
-        return self.lines[0].meaning.metric
+        return self.lines[0].metric
 
     def size_against(self, other: "Series") -> float:
         shared = self.entries.keys() & other.entries.keys()
@@ -42,7 +48,7 @@ class Choice:
 
 
 def choose_eps(lines: list[Line]) -> Choice:
-    filled = [each for each in lines if each.entries or each.is_unsaved]
+    filled = [each for each in lines if each.metric == "eps" and each.is_filled]
     sure = [each for each in filled if each.meaning.is_sure]
     if all(each.meaning.rank >= BASIC_RANK for each in sure):
         # An unusual label, as in "EPS (Acme)", passes where the arithmetic is that of EPS.
@@ -51,7 +57,7 @@ def choose_eps(lines: list[Line]) -> Choice:
         has_better = any(each.meaning.rank == 0 for each in unusual)
         sure = sure + proved_lines if proved_lines or not has_better else []
     choice = Choice(rivals=[] if sure else filled)
-    for basis in ("", "gaap", "adjusted"):
+    for basis in ("", GAAP, ADJUSTED):
         rivals = _agreeing([each for each in sure if each.meaning.basis == basis])
         if len(rivals) > 1:
             proved = [e for e in rivals if any(line.is_profit_per_share() for line in e.lines)]
@@ -61,13 +67,13 @@ def choose_eps(lines: list[Line]) -> Choice:
 
 
 def choose_revenue(lines: list[Line], eps: list[Series]) -> Choice:
-    filled = [each for each in lines if each.entries or each.is_unsaved]
+    filled = [each for each in lines if each.metric == "revenue" and each.is_filled]
     # Growth rates repeat the label of the row that they are worked out from.
     largest = max((each.size for each in filled), default=0)
     filled = [e for e in filled if e.is_unsaved or e.size >= 1 or e.size * 20 >= largest]
     sure = [each for each in filled if each.meaning.is_sure]
     choice = Choice(rivals=[] if sure else filled)
-    for basis in ("", "adjusted"):
+    for basis in ("", ADJUSTED):
         rivals = _agreeing([each for each in sure if each.meaning.basis == basis])
         rivals = _top_line(rivals, eps) if len(rivals) > 1 else rivals
         if len(rivals) == 1 and (total := _larger_total(rivals[0].lines[0])):
@@ -109,7 +115,7 @@ def _agreeing(lines: list[Line]) -> list[Series]:
             home.lines.append(line)
             home.entries = line.entries | home.entries
         elif not is_outranked:
-            groups.append(Series([line], dict(line.entries), line.meaning.basis))
+            groups.append(Series.of(line))
     return groups
 
 
@@ -179,6 +185,6 @@ def _with_bases_told_apart(choice: Choice) -> Choice:
             return choice
     if len(by_basis) == 3:
         choice.series.remove(plain)
-    elif "adjusted" in by_basis:
-        plain.basis = "gaap"
+    elif ADJUSTED in by_basis:
+        plain.basis = GAAP
     return choice

@@ -54,8 +54,7 @@ def drop_faults(revenue: Series | None, others: list[Series]) -> None:
 
 def _drop(series: Series, reasons: dict[Period, str]) -> None:
     for period in sorted(reasons.keys() & series.entries.keys()):
-        entry = series.entries.pop(period)
-        entry.line.leave_out(entry.column, reasons[period])
+        series.entries.pop(period).leave_out(reasons[period])
 
 
 def _is_half_filled(entry: Entry, revenue: Series) -> bool:

@@ -110,9 +110,7 @@ def _typed_results(
             entry = entries[at]
             count = typing_of(at).typed_count[entry.column]
             is_typed = typing_of(at).is_typed[entry.column] and not _is_unfinished(entry)
-            is_typed = is_typed and (
-                entry.line.meaning.metric != "revenue" or _is_short(entry.value)
-            )
+            is_typed = is_typed and (entry.line.metric != "revenue" or _is_short(entry.value))
             # A recent period must be as fully typed as the one before, and unlike a forecast.
             stands_out = count >= _FULL_COLUMN or any(each.end > at.end for each in projected)
             stands_out |= count >= usual * 0.9 > 0 and _ended_before(entry, _MONTHS_OFTEN_ENOUGH)
@@ -130,8 +128,8 @@ def _typed_results(
 
 def _typing(header: PeriodHeader, every: list[Series]) -> _Typing:
     lines = [line for series in every for line in series.lines if line.header is header]
-    tops = [each.row for each in lines if each.meaning.metric == "revenue"]
-    bottoms = [each.row for each in lines if each.meaning.metric != "revenue"]
+    tops = [each.row for each in lines if each.metric == "revenue"]
+    bottoms = [each.row for each in lines if each.metric != "revenue"]
     top = tops[0] if tops else bottoms[0] - _STATEMENT_ROWS
     bottom = min((row for row in bottoms if row > top), default=top + _STATEMENT_ROWS)
     cells = header.sheet.cells

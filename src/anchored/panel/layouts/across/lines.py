@@ -9,7 +9,12 @@ from typing import NamedTuple
 
 from anchored.base.errors import quoted
 from anchored.panel.layouts.across.header.captions import ACTUAL, text_caption
-from anchored.panel.layouts.across.header.columns import Period, PeriodColumn, PeriodHeader
+from anchored.panel.layouts.across.header.columns import (
+    Period,
+    PeriodColumn,
+    PeriodHeader,
+    find_headers,
+)
 from anchored.panel.layouts.across.row_labels import (
     MAY_NAME_METRIC,
     NOT_THE_METRIC,
@@ -42,9 +47,16 @@ class Entry(NamedTuple):
         return self.line.sheet.is_formula(self.line.row, self.column)
 
     @property
+    def number_format(self) -> str:
+        return self.line.sheet.number_format(self.line.row, self.column)
+
+    @property
     def may_be_worked_out(self) -> bool:
         """A CSV or .xls file does not tell which of its figures were formulas."""
         return self.is_formula or not self.line.sheet.has_formulas
+
+    def leave_out(self, reason: str) -> None:
+        self.line.leave_out(self.column, reason)
 
 
 @dataclass(eq=False)
@@ -63,6 +75,14 @@ class Line:
         return self.header.sheet
 
     @property
+    def metric(self) -> str:
+        return self.meaning.metric
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.entries) or self.is_unsaved
+
+    @property
     def address(self) -> str:
         return self.sheet.address(self.row, self.label_column)
 
@@ -72,9 +92,12 @@ class Line:
     def leave_out(self, column: int, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(self.sheet.address(self.row, column))
 
+    def doubt(self) -> None:
+        self.meaning = self.meaning._replace(is_doubted=True)
+
     @cached_property
     def entries(self) -> dict[Period, Entry]:
-        numbers, texts = self.sheet.numbers(self.row), self.sheet.texts.get(self.row, {})
+        numbers, texts = self.sheet.numbers(self.row), self.sheet.texts_in(self.row)
         notes = {at for at in texts if at in self.header.columns and at not in numbers}
         notes = {at for at in notes if tidy(texts[at]).upper() not in NO_DATA}
         for at in sorted(notes):
@@ -96,13 +119,13 @@ class Line:
                 entries[period] = repeats[0]
             else:
                 for each in repeats:
-                    self.leave_out(each.column, "since two columns have the same period")
+                    each.leave_out("since two columns have the same period")
         return entries
 
     @cached_property
     def is_unsaved(self) -> bool:
         """Whether a figure is a formula without a saved value, or is still loading."""
-        texts = self.sheet.texts.get(self.row, {})
+        texts = self.sheet.texts_in(self.row)
         return any(
             text == UNCALCULATED or is_loading(text)
             for at, text in texts.items()
@@ -137,11 +160,11 @@ class Line:
         return fitting * 3 >= len(self.entries) * 2
 
     def _is_figure(self, column: int, value: float) -> bool:
-        if self.meaning.metric not in ("eps", "revenue"):
+        if self.metric not in ("eps", "revenue"):
             return value != 0
         if "%" in re.sub(r'"[^"]*"|[_\\].', "", self.sheet.number_format(self.row, column)):
             return False
-        if value or self.meaning.metric == "revenue":
+        if value or self.metric == "revenue":
             return value != 0
         # A typed zero between two figures is a real EPS. Any other stands for an empty period.
         numbers = self.sheet.numbers(self.row)
@@ -154,40 +177,36 @@ def are_close(one: float, other: float) -> bool:
     return abs(one - other) <= max(0.00501, 0.0005 * abs(other))
 
 
-def find_lines(headers: list[PeriodHeader], subject: str) -> Iterator[Line]:
-    if not headers:
-        return
-    lines = list(_named_lines(headers, subject))
-    before = None
-    for line in lines:
+def find_lines(sheet: ModelSheet, subject: str) -> list[Line]:
+    lines = list(_named_lines(sheet, subject))
+    for before, line in zip([None, *lines], lines, strict=False):
         # A figure or two under a long header belong to a side table, such as a price target's.
         fullest = max(len(each.entries) for each in lines if each.header is line.header)
         is_sparse = len(line.entries) <= 3 and len(line.entries) * 3 < fullest
         if not line.is_unsaved and (
             is_sparse or _is_under_other_columns(line) or _follows_others_revenue(line, before)
         ):
-            line.meaning = line.meaning._replace(is_doubted=True)
-        before = line
-        yield line
+            line.doubt()
+    return lines
 
 
 def _follows_others_revenue(line: Line, before: Line | None) -> bool:
     """Whether it is the EPS of a section such as "Consensus", though a blank row sets it apart."""
     if before is None or line.heading or not NOT_THE_METRIC.search(before.heading):
         return False
-    is_pair = (before.meaning.metric, line.meaning.metric) == ("revenue", "eps")
+    is_pair = (before.metric, line.metric) == ("revenue", "eps")
     return is_pair and not line.is_profit_per_share()
 
 
 def _is_under_other_columns(line: Line) -> bool:
     """Whether its section starts with words in place of periods, as in Bear, Base and Bull."""
-    sheet, first = line.sheet, line.header.first_column
+    sheet = line.sheet
     for row in range(line.row - 1, max(line.header.bottom + 2, line.row - _LONGEST_SECTION), -1):
-        texts = [text for at, text in sheet.texts.get(row, {}).items() if at in line.header.columns]
+        texts = [text for at, text in sheet.texts_in(row).items() if at in line.header.columns]
         words = {each for each in texts if each[0].isalpha() and each.upper() not in NO_DATA}
         if len(words) > 1 and not sheet.numbers(row):
             return not all(map(_is_mark, words))
-        if not sheet.has_cells_from(row, first):
+        if not line.header.has_cells_in(row):
             break
     return False
 
@@ -197,8 +216,9 @@ def _is_mark(text: str) -> bool:
     return caption is not None and bool(caption.mark)
 
 
-def _named_lines(headers: list[PeriodHeader], subject: str) -> Iterator[Line]:
-    for row, texts in headers[0].sheet.texts.items():
+def _named_lines(sheet: ModelSheet, subject: str) -> Iterator[Line]:
+    headers = find_headers(sheet)
+    for row, texts in sheet.texts.items():
         header = header_over(headers, row)
         if header is None or not any(map(MAY_NAME_METRIC.search, texts.values())):
             continue
@@ -216,7 +236,7 @@ def label_of(header: PeriodHeader, row: int) -> tuple[int, str]:
     """The column in which a row's label starts, and all its text left of the periods."""
     texts = {
         at: text
-        for at, text in header.sheet.texts.get(row, {}).items()
+        for at, text in header.sheet.texts_in(row).items()
         # A lone letter is a bookmark, as the x beside a section is.
         if at < header.first_column and len(text.strip()) > 1 and not text.startswith(("\0", "#"))
     }
@@ -228,12 +248,12 @@ def _heading(header: PeriodHeader, row: int, column: int) -> str:
     sheet = header.sheet
     for above in range(row - 1, max(header.bottom, row - _LONGEST_SECTION), -1):
         start, label = label_of(header, above)
-        if sheet.has_cells_from(above, header.first_column):
+        if header.has_cells_in(above):
             # Sections may be named in a column of their own, left of the labels.
             if label and start < column and column in sheet.texts[above]:
                 return sheet.texts[above][start]
             continue
-        follows_figures = sheet.has_cells_from(above - 1, header.first_column)
+        follows_figures = header.has_cells_in(above - 1)
         if follows_figures and _EMPTY_RATIO.match(label):
             continue
         # One blank row may follow a heading.

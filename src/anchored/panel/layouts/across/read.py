@@ -2,188 +2,132 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from anchored.base.errors import PanelError, listed, quoted
+from anchored.base.errors import PanelError
+from anchored.panel.choices.options import ReadOptions
 from anchored.panel.layouts.across.choose import Choice, Series, choose_eps, choose_revenue
-from anchored.panel.layouts.across.header.columns import find_headers
-from anchored.panel.layouts.across.lines import Line, find_lines, header_over, label_of
-from anchored.panel.layouts.across.reading import AcrossChoices, AcrossReading
-from anchored.panel.layouts.across.report import metric_name, reading_of
-from anchored.panel.layouts.across.row_labels import NOT_THE_METRIC, RowLabel, basis_of
+from anchored.panel.layouts.across.lines import Line
+from anchored.panel.layouts.across.observations import metric_title, tables_of
+from anchored.panel.layouts.across.search import candidate_lines, picked_line
 from anchored.panel.layouts.across.subject import subject_in_name, subject_in_titles
 from anchored.panel.layouts.across.workbook import ModelBook
-from anchored.xlsx.addresses import parse_area
+from anchored.panel.layouts.declared import (
+    ACROSS,
+    MODEL,
+    DeclaredLayout,
+    load_layout,
+    shipped_layouts,
+)
+from anchored.panel.layouts.observations import Observations
+from anchored.panel.model import Reading
 from anchored.xlsx.read.book import Book
 
-_MODEL_SHEET = re.compile(
-    r"(?i)\W*(?:(?:financial|earnings|operating|quarterly|annual)\W*)?"
-    r"(?:models?|income statements?|is|p ?& ?l|pnl"
-    r"|profit (?:&|and) loss|quarters|quarterly|annual)\W*"
-)
-_SIDE_SHEET = re.compile(
-    r"(?i)main|summary|cover|overview|dashboard|output|dcf|valuation|segment|driver|geogra|scenario"
-    r"|sensitiv|chart|build|sotp"
-)
 _CONSENSUS_FILE = re.compile(r"(?i)^(?!.*(?:model|(?<![a-z])vs(?![a-z]))).*consensus")
 _TITLE_ROWS = 12
 
 
-def read_across(
-    path: Path,
-    choices: AcrossChoices,
-    vendors: Mapping[str, AcrossChoices] | None = None,
-    opened: Book | None = None,
-) -> AcrossReading | None:
-    """None where the file has no sheet of this shape.
-
-    One of `vendors` applies where the file has its sheet, with a title that fits its pattern.
-    """
-    book = ModelBook(path, choices, opened)
-    vendor = next((name for name, e in (vendors or {}).items() if _titled_subject(book, e)), None)
-    if vendors and vendor:
-        own = {name: value for name, value in vars(choices).items() if value}
-        choices = book.choices = replace(vendors[vendor], **own)
-        subject = choices.subject or _titled_subject(book, vendors[vendor])
-    else:
-        subject = choices.subject or _titled_subject(book, choices) or subject_in_name(path.stem)
-    picked = {
-        metric.lower(): _picked_line(book, metric.lower(), address)
-        for metric, address in choices.cells.items()
-    }
-    lines = _candidate_lines(book, subject, list(picked.values()))
-    if not lines and not picked:
-        return None
-    chosen = {
-        metric: Choice([Series([line], dict(line.entries), line.meaning.basis)])
-        for metric, line in picked.items()
-    }
-    if "eps" not in chosen:
-        chosen["eps"] = choose_eps([each for each in lines if each.meaning.metric == "eps"])
-    if "revenue" not in chosen:
-        revenues = [each for each in lines if each.meaning.metric == "revenue"]
-        chosen["revenue"] = choose_revenue(revenues, chosen["eps"].series)
-    every = [series for choice in chosen.values() for series in choice.series]
-    for line in (each for series in every for each in series.lines if each.is_unsaved):
-        raise PanelError(
-            f"{path}: the row at {line} has formulas without a saved value. "
-            "Open the workbook, recalculate and save it."
+def across_tables(path: Path, options: ReadOptions, opened: Book | None) -> list[Observations]:
+    """One table for each sheet that gave figures. `opened` is the file, if it is open already."""
+    book = ModelBook(path, options, opened)
+    vendor, titled = _vendor_and_subject(book, options.layout)
+    if vendor:
+        options = replace(
+            options, sheet=options.sheet or vendor.sheet, source=options.source or "consensus"
         )
-    unsure = [
-        _doubt(metric, choice, [each for each in lines if each.meaning.metric == metric])
-        for metric, choice in chosen.items()
-        if choice.rivals or not any(each.entries for each in choice.series)
-    ]
-    if not any(each.entries for each in every):
-        raise PanelError(
-            f"{path} has periods across its columns, but gives no figures. " + " ".join(unsure)
-        )
-    if not choices.subject and not vendor:
+    subject = options.subject or titled or subject_in_name(path.stem)
+    every, unsure = _chosen_series(book, options, subject)
+    if not every:
+        return []
+    if not options.subject and not vendor:
         header = every[0].lines[0].header
-        titles = [header.sheet.texts.get(row, {}).values() for row in range(header.bottom + 1)]
+        titles = [header.sheet.texts_in(row).values() for row in range(header.bottom + 1)]
         subject = subject_in_titles([text for row in titles for text in row], named=subject)
     if not subject:
         raise PanelError(
             f"{path} has no ticker in its name. Name the file for its ticker, "
             'or give it a line such as subject = "AAPL" in the desk file.'
         )
-    named = None if choices.source else _source_in_name(path.stem)
-    reading = reading_of(subject, every, choices.source or named or "model")
+    if options.source == "analyst":
+        raise PanelError(f"{path} has periods across its columns, and so names no analysts.")
+    reading = Reading(vendor.name if vendor else MODEL, unread=tuple(unsure))
+    named = None if options.source else _source_in_name(path.stem)
     if named:
-        whose = "actuals" if named == "actual" else named
-        reading.assumed.append(f"The figures are taken as {whose}, by the file's name.")
-    return replace(reading, unsure=unsure, vendor=vendor)
+        reading = reading._replace(
+            assumed=(f"The figures are taken as {named}, by the file's name.",)
+        )
+    return tables_of(every, subject, options.source or named or "model", reading)
+
+
+def _vendor_and_subject(book: ModelBook, layout: str | None) -> tuple[DeclaredLayout | None, str]:
+    """A vendor's layout applies where the file has its sheet, with a title that fits."""
+    if layout == MODEL:
+        return None, ""
+    for vendor in shipped_layouts().values() if layout is None else [load_layout(layout)]:
+        if vendor.shape == ACROSS and (subject := _titled_subject(book, vendor)):
+            return vendor, subject
+    return None, ""
+
+
+def _titled_subject(book: ModelBook, vendor: DeclaredLayout) -> str:
+    name = book.find(vendor.sheet or "")
+    if name is None or vendor.subject_pattern is None:
+        return ""
+    for row in range(_TITLE_ROWS):
+        for text in book.sheet(name).texts_in(row).values():
+            if title := re.search(vendor.subject_pattern, text):
+                return title[1]
+    return ""
 
 
 def _source_in_name(stem: str) -> str | None:
+    """Stricter than a table's rule, since a model's name often has such words in another sense."""
     if _CONSENSUS_FILE.search(stem):
         return "consensus"
     # Only straight after a ticker, since State Street is a company.
     named = re.fullmatch(r"\$?[A-Z0-9.]+[ _-]+(?i:(street)|actuals)", stem)
     if named is None:
         return None
-    return "consensus" if named[1] else "actual"
+    return "consensus" if named[1] else "actuals"
 
 
-def _titled_subject(book: ModelBook, choices: AcrossChoices) -> str:
-    name = book.find(choices.sheet or "")
-    if name is None or choices.subject_pattern is None:
-        return ""
-    for row in range(_TITLE_ROWS):
-        for text in book.sheet(name).texts.get(row, {}).values():
-            if title := re.search(choices.subject_pattern, text):
-                return title[1]
-    return ""
-
-
-def _candidate_lines(book: ModelBook, subject: str, picked: list[Line]) -> list[Line]:
-    """From the likeliest sheets that have an EPS, or else the likeliest that have a revenue."""
-    if book.choices.sheet is not None and book.names != [""]:
-        tiers = [[_sheet_name(book, book.choices.sheet)]]
-    else:
-        own = [name for name in book.visible if not NOT_THE_METRIC.search(name.replace("_", " "))]
-        own = own or book.visible
-        models = [each.sheet.name for each in picked] or list(filter(_MODEL_SHEET.fullmatch, own))
-        sides = [name for name in own if name not in models and _SIDE_SHEET.search(name)]
-        tiers = [models, [name for name in own if name not in models + sides], sides]
-    fallback: list[Line] = []
-    for names in tiers:
-        by_sheet = [
-            list(find_lines(find_headers(book.sheet(name)), subject))
-            for name in dict.fromkeys(names)
-        ]
-        with_eps = [
-            lines
-            for lines in by_sheet
-            if any(e.meaning.metric == "eps" and (e.entries or e.is_unsaved) for e in lines)
-        ]
-        if with_eps:
-            return [line for lines in with_eps for line in lines] + fallback
-        found = [line for lines in by_sheet for line in lines]
-        for line in found if names is not tiers[0] else []:
-            # Without an EPS beside it, the revenue may be that of one product.
-            is_first = line.sheet.name == book.visible[0] and not _SIDE_SHEET.search(
-                line.sheet.name
-            )
-            if not is_first and not re.search(rf"(?i)financ|{re.escape(subject)}", line.sheet.name):
-                line.meaning = line.meaning._replace(is_doubted=True)
-        fallback = fallback or found
-        if fallback and names is tiers[0] and picked:
-            break
-    return fallback
-
-
-def _sheet_name(book: ModelBook, wanted: str) -> str:
-    name = book.find(wanted)
-    if name is None:
+def _chosen_series(
+    book: ModelBook, options: ReadOptions, subject: str
+) -> tuple[list[Series], list[str]]:
+    """The rows to read, and a sentence on each metric in doubt. None, where it is no model."""
+    picked = {
+        metric.lower(): picked_line(book, metric.lower(), address, options.sheet)
+        for metric, address in options.cells.items()
+    }
+    lines = candidate_lines(book, subject, options.sheet, list(picked.values()))
+    if not lines and not picked:
+        return [], []
+    chosen = {metric: Choice([Series.of(line)]) for metric, line in picked.items()}
+    if "eps" not in chosen:
+        chosen["eps"] = choose_eps(lines)
+    if "revenue" not in chosen:
+        chosen["revenue"] = choose_revenue(lines, chosen["eps"].series)
+    every = [series for choice in chosen.values() for series in choice.series]
+    if unsaved := [line for series in every for line in series.lines if line.is_unsaved]:
         raise PanelError(
-            f"{book.path} has no sheet {quoted(wanted)}. Its sheets are {listed(book.names)}."
+            f"{book.path}: the row at {unsaved[0]} has formulas without a saved value. "
+            "Open the workbook, recalculate and save it."
         )
-    return name
-
-
-def _picked_line(book: ModelBook, metric: str, address: str) -> Line:
-    name, _, reference = address.strip().removeprefix("=").rpartition("!")
-    name = name[1:-1].replace("''", "'") if name.startswith("'") else name
-    name = name or book.choices.sheet or (book.visible[0] if len(book.visible) == 1 else "")
-    area = parse_area(reference)
-    if area is None or area.top != area.bottom or not (name or book.names == [""]):
+    unsure = [
+        _doubt(metric, choice, [each for each in lines if each.metric == metric])
+        for metric, choice in chosen.items()
+        if choice.rivals or not any(each.entries for each in choice.series)
+    ]
+    if not any(each.entries for each in every):
         raise PanelError(
-            f"{book.path}: {quoted(address)} does not name one cell. Give the sheet and the cell "
-            f'of the row\'s label, as in cells = {{ {metric} = "Model!B32" }}.'
+            f"{book.path} has periods across its columns, but gives no figures. " + " ".join(unsure)
         )
-    sheet = book.sheet("" if book.names == [""] else _sheet_name(book, name))
-    header = header_over(find_headers(sheet), area.top)
-    if header is None:
-        raise PanelError(f"{book.path}: no row of periods was found above {address}.")
-    label = label_of(header, area.top)[1]
-    return Line(header, area.top, area.left, label, "", RowLabel(metric, basis_of(label), rank=0))
+    return every, unsure
 
 
 def _doubt(metric: str, choice: Choice, lines: list[Line]) -> str:
-    name = metric_name(metric)
+    name = metric_title(metric)
     empty = [line for each in choice.series for line in each.lines] or lines
     if choice.rivals:
         which = f"A further {name}" if choice.series else name[0].upper() + name[1:]

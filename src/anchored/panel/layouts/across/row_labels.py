@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from anchored.panel.layouts.across.header.captions import FOOTNOTE
 from anchored.panel.parse.units import without_units
+from anchored.rule.sets.metric_names import ADJUSTED, GAAP
 
 MAY_NAME_METRIC = re.compile(r"(?i)eps|e\.p\.s|share|rev|sales|turnover|dilut|basic|total|gaap|adj")
 # Another's figure, or something worked out from the metric.
@@ -22,6 +23,7 @@ _EPS = re.compile(
     r"(?:per|/) ?(?P<kind>(?:(?:basic|and|fully|diluted|common|ordinary) )*)(?:share|sh)\b"
 )
 _REVENUE = re.compile(r"\b(?:revenues?|revs?|sales|turnover)\b")
+# A model's labels have more words for a basis than a metric's name has.
 _ADJUSTED = re.compile(
     r"\b(?:non ?(?:gaap|ifrs)|adj(?:usted)?|underlying|core|normali[sz]ed|pro ?forma|pf|recurring"
     r"|(?:ex|excl|excluding|before) (?:special items|one offs?|items|sbc|exceptionals?))\b"
@@ -103,15 +105,15 @@ def read_label(label: str, heading: str, subject: str) -> RowLabel | None:
         return RowLabel(metric, basis, rank, is_usual, is_doubted)
     if "other" in words and not re.search(r"(?:revenues?|sales) and other", text):
         return None
-    return RowLabel(metric, basis.replace("gaap", ""), rank, is_usual, is_doubted)
+    return RowLabel(metric, basis.replace(GAAP, ""), rank, is_usual, is_doubted)
 
 
-def basis_of(label: str) -> str:
+def basis_in_label(label: str) -> str:
     return _basis(_plain(label))
 
 
 def _basis(text: str) -> str:
-    return "adjusted" if _ADJUSTED.search(text) else "gaap" if _GAAP.search(text) else ""
+    return ADJUSTED if _ADJUSTED.search(text) else GAAP if _GAAP.search(text) else ""
 
 
 def _plain(label: str) -> str:

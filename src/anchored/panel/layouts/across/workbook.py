@@ -3,16 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from anchored.base.columns import Labels
-from anchored.base.errors import PanelError
-from anchored.panel.layouts.across.reading import AcrossChoices
+from anchored.base.columns import Integers, Labels
+from anchored.base.errors import PanelError, listed, quoted
+from anchored.panel.choices.options import ReadOptions
 from anchored.panel.parse.cells import CellError, Cells, tidy
 from anchored.panel.parse.numbers import parse_numbers
 from anchored.panel.sources.opening import BINARY_WORKBOOKS, WORKBOOKS
@@ -23,6 +21,8 @@ from anchored.xlsx.read.scan import SheetCells
 # No model is this long, and a long table is not worth searching to its end.
 MAX_MODEL_ROWS = 5_000
 
+_PROPERTIES = "docProps/core.xml"
+_SAVED = re.compile(rb":modified[^>]*>(2[0-9]{3})-(0[1-9]|1[0-2])")
 _WRITTEN_NUMBER = re.compile(
     r"\s*[-+(\N{MINUS SIGN}]?[$€£¥]?\s*[-(]?"
     r"(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,3}(?:\.\d{3})+(?:,\d+)?"
@@ -32,24 +32,15 @@ _WRITTEN_NUMBER = re.compile(
 )
 
 
-@dataclass(eq=False)
 class ModelSheet:
-    book: "ModelBook"
-    name: str
-    cells: SheetCells
-
-    def __post_init__(self) -> None:
-        order = np.lexsort((self.cells.column, self.cells.row))
-        self._order = order[self.cells.row[order] <= MAX_MODEL_ROWS]
-        rows = self.cells.row[self._order]
+    def __init__(self, book: "ModelBook", name: str, cells: SheetCells) -> None:
+        self.book, self.name, self.cells = book, name, cells
+        self.has_formulas = bool(cells.formula.any())
+        order = np.lexsort((cells.column, cells.row))
+        # The positions of the cells, row by row, and where each row starts among them.
+        self._order = order[cells.row[order] <= MAX_MODEL_ROWS]
+        rows = cells.row[self._order]
         self._starts = np.searchsorted(rows, np.arange(rows.max(initial=0) + 2)).tolist()
-        columns = self.cells.column[self._order].tolist()
-        self._last_columns = {
-            row: columns[end - 1]
-            for row, (start, end) in enumerate(pairwise(self._starts))
-            if end > start
-        }
-        self.has_formulas = bool(self.cells.formula.any())
         self._positions: dict[int, dict[int, int]] = {}
         self._numbers: dict[int, dict[int, float]] = {}
 
@@ -64,6 +55,9 @@ class ModelSheet:
                 texts.setdefault(row, {})[column] = text
         return texts
 
+    def texts_in(self, row: int) -> dict[int, str]:
+        return self.texts.get(row, {})
+
     def stored_numbers(self, row: int) -> dict[int, float]:
         """By column, without the numbers that are written as text."""
         found = self._in_row(row)
@@ -75,34 +69,35 @@ class ModelSheet:
         if row not in self._numbers:
             self._numbers[row] = self.stored_numbers(row) | {
                 column: self._written_numbers[text]
-                for column, text in self.texts.get(row, {}).items()
+                for column, text in self.texts_in(row).items()
                 if _is_number(text) and not math.isnan(self._written_numbers[text])
             }
         return self._numbers[row]
 
-    def has_cells_from(self, row: int, column: int) -> bool:
-        return bool(self._last_columns.get(row, 0) >= column)
+    def last_column(self, row: int) -> int:
+        return next(reversed(self._positions_in(row)), 0)
 
     def is_formula(self, row: int, column: int) -> bool:
-        return bool(self.cells.formula[self._position(row, column)])
+        return bool(self.cells.formula[self._positions_in(row)[column]])
 
     def number_format(self, row: int, column: int) -> str:
-        formats, style = self.book.number_formats(), self.cells.style[self._position(row, column)]
+        formats = self.book.xlsx.number_formats if self.book.xlsx else []
+        style = self.cells.style[self._positions_in(row)[column]]
         return formats[style] if style < len(formats) else ""
 
     def address(self, row: int, column: int) -> str:
         return f"{self.name}!{cell_name(row, column)}".removeprefix("!")
 
-    def _in_row(self, row: int) -> np.ndarray:
+    def _in_row(self, row: int) -> Integers:
         is_inside = 0 < row < len(self._starts) - 1
         return self._order[slice(*self._starts[row : row + 2]) if is_inside else slice(0)]
 
-    def _position(self, row: int, column: int) -> int:
+    def _positions_in(self, row: int) -> dict[int, int]:
         if row not in self._positions:
             found = self._in_row(row)
             columns = self.cells.column[found].tolist()
             self._positions[row] = dict(zip(columns, found.tolist(), strict=True))
-        return self._positions[row][column]
+        return self._positions[row]
 
     @cached_property
     def _written_numbers(self) -> dict[str, float]:
@@ -115,7 +110,7 @@ class ModelSheet:
         }
         try:
             numbers = parse_numbers(
-                Cells(Labels.of(places)), self.book.choices.decimal, self.book.usual_decimal
+                Cells(Labels.of(places)), self.book.options.decimal, self.book.usual_decimal
             )
         except CellError as error:
             row, column = list(places.values())[error.position]
@@ -126,18 +121,19 @@ class ModelSheet:
 class ModelBook:
     """A CSV file is a book of one sheet without a name."""
 
-    def __init__(self, path: Path, choices: AcrossChoices, opened: Book | None = None) -> None:
-        self.path, self.choices = path, choices
-        self.date1904 = False
+    def __init__(self, path: Path, options: ReadOptions, opened: Book | None) -> None:
+        self.path, self.options = path, options
+        # Only this kind of file gives formats, formulas and the time of its last save.
+        self.xlsx: Book | None = None
         self.usual_decimal: str | None = "point"
-        # As year * 12 + month - 1.
-        self.saved_month: int | None = None
-        self.number_formats: Callable[[], Sequence[str]] = list
-        self.names, self.visible = [""], [""]
         self._sheets: dict[str, ModelSheet] = {}
         self._cells: Callable[[str], SheetCells]
         if path.suffix.lower() in WORKBOOKS:
-            self._open_xlsx(opened or Book.open(path))
+            self.xlsx = xlsx = opened or Book.open(path)
+            sheets = {each.name: each for each in xlsx.sheets if each.kind == "worksheet"}
+            self.names = list(sheets)
+            self.visible = [name for name, each in sheets.items() if not each.hidden]
+            self._cells = lambda name: xlsx.cells(sheets[name])
         elif path.suffix.lower() in BINARY_WORKBOOKS:
             from anchored.panel.sources.calamine import BinaryBook
 
@@ -147,31 +143,38 @@ class ModelBook:
         else:
             from anchored.panel.sources.delimited import DelimitedGrid
 
-            grid = DelimitedGrid(path, choices.encoding)
+            grid = DelimitedGrid(path, options.encoding)
+            self.names = self.visible = [""]
             self.usual_decimal = grid.usual_decimal
             self._cells = lambda _: _cells_of(grid.first_rows(MAX_MODEL_ROWS))
+        self.date1904 = self.xlsx is not None and self.xlsx.date1904
+
+    @cached_property
+    def saved_month(self) -> int | None:
+        """As year * 12 + month - 1."""
+        if self.xlsx is None or _PROPERTIES not in self.xlsx.package:
+            return None
+        month = _SAVED.search(self.xlsx.package.read(_PROPERTIES))
+        return int(month[1]) * 12 + int(month[2]) - 1 if month else None
 
     def find(self, name: str) -> str | None:
         """A sheet's name as the book spells it."""
         wanted = name.strip().lower()
         return next((each for each in self.names if each.strip().lower() == wanted), None)
 
+    def name_of(self, wanted: str) -> str:
+        """Of a sheet that the user named. A CSV file's one sheet answers to any name."""
+        name = "" if self.names == [""] else self.find(wanted)
+        if name is None:
+            raise PanelError(
+                f"{self.path} has no sheet {quoted(wanted)}. Its sheets are {listed(self.names)}."
+            )
+        return name
+
     def sheet(self, name: str) -> ModelSheet:
         if name not in self._sheets:
             self._sheets[name] = ModelSheet(self, name, self._cells(name))
         return self._sheets[name]
-
-    def _open_xlsx(self, book: Book) -> None:
-        sheets = {each.name: each for each in book.sheets if each.kind == "worksheet"}
-        self.names = list(sheets)
-        self.visible = [name for name, each in sheets.items() if not each.hidden]
-        self.date1904 = book.date1904
-        self.number_formats = lambda: book.number_formats
-        self._cells = lambda name: book.cells(sheets[name])
-        part = "docProps/core.xml"
-        properties = book.package.read(part) if part in book.package else b""
-        if month := re.search(rb":modified[^>]*>(2[0-9]{3})-(0[1-9]|1[0-2])", properties):
-            self.saved_month = int(month[1]) * 12 + int(month[2]) - 1
 
 
 def _is_number(text: str) -> bool:

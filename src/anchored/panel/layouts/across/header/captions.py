@@ -1,6 +1,5 @@
 """What one cell of a header says: a period, a part of a year, a date, a length or a mark."""
 
-import calendar
 import re
 from datetime import date, timedelta
 from functools import lru_cache
@@ -10,7 +9,7 @@ from anchored.base.columns import Labels
 from anchored.panel.parse.cells import CellError, Cells, tidy
 from anchored.panel.parse.date_texts import full_year
 from anchored.panel.parse.dates import parse_dates
-from anchored.panel.parse.period_places import period_position
+from anchored.panel.parse.period_places import last_day, period_position
 from anchored.panel.parse.periods import canonical_period
 
 ACTUAL, ESTIMATE = "A", "E"
@@ -98,7 +97,7 @@ def text_caption(written: str) -> Caption | None:
         text = ""
     elif month := _MONTH_OF_YEAR.search(text):
         number = MONTHS.index(month["name"][:3]) + 1 if month["name"] else int(month["number"])
-        day_of = month_end(_year(month["year"] or month["of"]), number)
+        day_of = last_day(_year(month["year"] or month["of"]) * 12 + number - 1)
         caption, text = caption._replace(day=day_of), _without(month)
     text = re.sub(rf"\(?\b{MONTH}\b\)?|\(\s*\)", "", text).strip(" -:,")
     if not text:
@@ -120,7 +119,8 @@ def number_caption(number: float, number_format: str, date1904: bool) -> Caption
         return None
     day = (date(1904, 1, 1) if date1904 else date(1899, 12, 30)) + timedelta(int(number))
     if "d" not in codes and day.day == 1 and "m" in codes:
-        day = month_end(day.year, day.month)  # Excel stores a typed Mar-2025 as the first of March.
+        # Excel stores a typed Mar-2025 as the first of March.
+        day = last_day(day.year * 12 + day.month - 1)
     return Caption(day=day, mark=mark)
 
 
@@ -134,15 +134,6 @@ def written_days(texts: tuple[str, ...], date_order: str | None) -> list[date | 
             return [None]
         return [written_days((each,), date_order)[0] for each in texts]
     return list(moments.astype("datetime64[D]").tolist())
-
-
-def month_end(year: int, month: int) -> date:
-    return date(year, month, calendar.monthrange(year, month)[1])
-
-
-def end_month(day: date) -> int:
-    """As year * 12 + month - 1. A year of 52 weeks that ends on 2 February is January's."""
-    return day.year * 12 + day.month - 1 - (day.day <= 7)
 
 
 def _with_period(caption: Caption, text: str) -> Caption | None:

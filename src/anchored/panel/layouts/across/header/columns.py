@@ -1,18 +1,18 @@
 """The period of each column, from the captions above it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from anchored.panel.layouts.across.header.captions import Caption, end_month
+from anchored.panel.layouts.across.header.captions import Caption
 from anchored.panel.layouts.across.header.period_ends import lengths_by_spacing, may_end_period
 from anchored.panel.layouts.across.header.rows import Captions, HeaderRows, find_header_rows
 from anchored.panel.layouts.across.workbook import ModelSheet
-from anchored.panel.parse.period_places import period_position
+from anchored.panel.parse.period_places import month_ending, period_position
 
 _PLACE_IN_YEAR = {"Q1": 1, "Q2": 2, "H1": 3, "Q3": 4, "Q4": 5, "H2": 6, "FY": 7}
 # A fiscal year ends up to 11 months before the December of its name, or up to 3 after it.
@@ -59,6 +59,10 @@ class PeriodHeader:
     # The months from a fiscal label's place on the calendar to its true end.
     shift: int | None = None
 
+    def has_cells_in(self, row: int) -> bool:
+        """Whether the row has any cell under the periods, or to their right."""
+        return self.sheet.last_column(row) >= self.first_column
+
 
 def find_headers(sheet: ModelSheet) -> list[PeriodHeader]:
     headers: list[PeriodHeader] = []
@@ -74,7 +78,7 @@ def find_headers(sheet: ModelSheet) -> list[PeriodHeader]:
         if _spans_unknown_columns(header):
             header.columns = {}
         _drop_mistyped(header)
-        _check_days(header)
+        header.shift = _shift(header.columns.values())
         headers.append(header)
     return headers
 
@@ -110,7 +114,7 @@ def _columns(rows: HeaderRows) -> dict[int, PeriodColumn]:
         if label:
             columns[at] = PeriodColumn(Period.of(label), caption.mark, caption.day)
         elif caption.day and months and not caption.is_unknown:
-            period = Period(caption.day.isoformat(), months, end_month(caption.day), "date")
+            period = Period(caption.day.isoformat(), months, month_ending(caption.day), "date")
             columns[at] = PeriodColumn(period, caption.mark, caption.day)
     return _without_repeats_under_others(columns, merged)
 
@@ -206,7 +210,7 @@ def _spans_unknown_columns(header: PeriodHeader) -> bool:
     if any(each.period.months != 12 for each in header.columns.values()):
         return False
     below = header.bottom + 1
-    filled = {*header.sheet.texts.get(below, {}), *header.sheet.numbers(below)}
+    filled = {*header.sheet.texts_in(below), *header.sheet.numbers(below)}
     return all(
         later - earlier > 2 and earlier + 1 in filled for earlier, later in pairwise(header.columns)
     )
@@ -233,19 +237,16 @@ def _drop_mistyped(header: PeriodHeader) -> None:
                 header.mistyped[at] = header.columns.pop(at).period.label
 
 
-def _check_days(header: PeriodHeader) -> None:
-    """Keep only the dates that agree with the rest on when the fiscal year ends."""
-    shifts = {
-        at: end_month(each.day) - each.period.end
-        for at, each in header.columns.items()
+def _shift(columns: Collection[PeriodColumn]) -> int | None:
+    """By the dates over the fiscal labels, where most agree on when the year ends."""
+    shifts = [
+        month_ending(each.day) - each.period.end
+        for each in columns
         if each.day and each.period.family == "fiscal" and may_end_period(each.day)
-    }
-    counts = Counter(shift for shift in shifts.values() if shift in LABEL_SHIFTS).most_common(2)
-    dated = sum(each.day is not None for each in header.columns.values())
+    ]
+    counts = Counter(shift for shift in shifts if shift in LABEL_SHIFTS).most_common(2)
+    dated = sum(each.day is not None for each in columns)
     is_clear = len(counts) == 1 or (len(counts) == 2 and counts[0][1] > counts[1][1])
     if is_clear and counts[0][1] > 1 and len(shifts) * 3 >= dated * 2:
-        header.shift = counts[0][0]
-    for at, each in header.columns.items():
-        agrees = header.shift is not None and shifts.get(at) == header.shift
-        if each.day and each.period.family != "date" and not agrees:
-            header.columns[at] = each._replace(day=None)
+        return counts[0][0]
+    return None

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from itertools import pairwise
 
-from anchored.panel.layouts.across.header.captions import end_month
+from anchored.panel.parse.period_places import month_ending
 
 
 def lengths_by_spacing(days: dict[int, date]) -> dict[int, int]:
@@ -16,13 +16,13 @@ def lengths_by_spacing(days: dict[int, date]) -> dict[int, int]:
     if sum(gap in (0, 3, 6, 12) for gap in gaps) * 2 <= len(gaps) - (len(gaps) > 2):
         return {}
     # A year's column repeats the date of its last quarter.
-    year_ends = {end_month(ordered[index][1]) % 12 for index, gap in enumerate(gaps) if gap == 0}
+    year_ends = {month_ending(ordered[index][1]) % 12 for index, gap in enumerate(gaps) if gap == 0}
     lengths = {}
     for index, (at, day) in enumerate(ordered):
         before = gaps[index - 1] if index else None
         after = gaps[index] if index < len(gaps) else None
         follows_last_quarter = before == 0 and (3 in gaps or 6 in gaps)
-        stands_alone = before in (None, 12) and after != 0 and end_month(day) % 12 in year_ends
+        stands_alone = before in (None, 12) and after != 0 and month_ending(day) % 12 in year_ends
         if follows_last_quarter or stands_alone:
             lengths[at] = 12
         elif before == 12 and after == 3 and index > 1 and gaps[index - 2] == 3:

@@ -90,7 +90,7 @@ def _possible_rows(sheet: ModelSheet) -> list[int]:
 
 
 def _captions(sheet: ModelSheet, row: int, numbers: dict[int, float]) -> Captions:
-    texts = sheet.texts.get(row, {})
+    texts = sheet.texts_in(row)
     found = {at: caption for at, text in texts.items() if (caption := text_caption(text))}
     for at, number in numbers.items():
         if int(number) in YEARS or int(number) in SERIALS:
@@ -118,7 +118,7 @@ def _unformatted_dates(numbers: dict[int, float], date1904: bool) -> Captions:
 
 def _time_captions(sheet: ModelSheet, row: int) -> Captions:
     """The row's captions, where it names periods and is no row of figures."""
-    texts, numbers = sheet.texts.get(row, {}), sheet.stored_numbers(row)
+    texts, numbers = sheet.texts_in(row), sheet.stored_numbers(row)
     found = _captions(sheet, row, numbers)
     timed = sorted(at for at, caption in found.items() if caption.names_time)
     if not timed:
@@ -142,7 +142,7 @@ def _time_captions(sheet: ModelSheet, row: int) -> Captions:
             return {}
     written = [at for at in timed if found[at].written_day]
     if written:
-        order = sheet.book.choices.date_order
+        order = sheet.book.options.date_order
         days = written_days(tuple(found[at].written_day for at in written), order)
         found |= {at: found[at]._replace(day=day) for at, day in zip(written, days, strict=True)}
     found = dict.fromkeys(texts if dates < len(timed) else [], Caption(is_unknown=True)) | found
@@ -158,7 +158,7 @@ def _run_on(years: list[int]) -> bool:
 def _side_captions(sheet: ModelSheet, row: int, columns: set[int]) -> Captions:
     """A row of marks or lengths, or of one year over its quarters, or of quarters as 1 to 4."""
     first = min(columns)
-    texts = sheet.texts.get(row, {})
+    texts = sheet.texts_in(row)
     numbers = {at: each for at, each in sheet.stored_numbers(row).items() if at >= first}
     label = " ".join(text for at, text in texts.items() if at < first)
     if re.fullmatch(r"(?i)\s*(?:fiscal )?(?:quarter|qtr|q)\W*", label):
