@@ -566,6 +566,14 @@ def test_formulas_without_saved_values_stop_the_reading(read):
         read([[None, *QUARTERS], ["Revenue", *SALES], ["EPS", 0.5, 0.6, Formula(0), Formula(0)]])
 
 
+@pytest.mark.parametrize("below", [[["EPS", *EPS]], []])
+@pytest.mark.parametrize("part", [SALES, [Formula(0)] * 4])
+def test_a_total_without_saved_values_stops_the_reading_beside_a_rival(read, part, below):
+    rows = [[None, *QUARTERS], ["Revenue", *part], ["Total revenue", *[Formula(0)] * 4], *below]
+    with pytest.raises(PanelError, match=r"Model!A3 .* recalculate and save"):
+        read(rows)
+
+
 def test_an_empty_model_says_so(read):
     with pytest.raises(PanelError, match=r"EPS row at Model!A3 \('EPS'\) has no figures"):
         read([[None, *QUARTERS], ["Revenue"], ["EPS"]])

@@ -1,5 +1,6 @@
 """Which of the rows that name a metric is the company's own. Rivals are never picked by guess."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from statistics import median
@@ -37,7 +38,10 @@ class Series:
     def size_against(self, other: "Series") -> float:
         shared = self.entries.keys() & other.entries.keys()
         ratios = [self.entries[each].value / other.entries[each].value for each in shared]
-        return median(ratios) if ratios else self.lines[0].size / other.lines[0].size
+        if ratios:
+            return median(ratios)
+        # A row of unsaved formulas has no size. It may be the largest, so it is taken to be.
+        return self.lines[0].size / (other.lines[0].size or math.inf)
 
 
 @dataclass
