@@ -3,35 +3,26 @@
 import argparse
 from pathlib import Path
 
-from anchored.cli.options import (
-    add_overwrite,
-    add_panel,
-    add_params,
-    panel_files,
-    panel_from,
-    read_options,
-)
-from anchored.cli.reports import days, print_paragraph, print_report_table
+from anchored.cli import options
+from anchored.cli.reports import days, print_report
 from anchored.cli.terminal import note
-from anchored.panel.settings.cells import Settings
-from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.files import sets_for
 from anchored.panel.write import TABLE_SUFFIXES
 from anchored.research.backtest import Backtest, backtest
 from anchored.research.history.facts import read_facts
 from anchored.research.scoring.backtest_tables import describe_scope, report_tables
 from anchored.research.scoring.walk_forward import REFIT_MONTHS
-from anchored.saving.guard import check_target
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_panel(parser)
-    add_params(parser)
-    parser.add_argument("--out", metavar="REPORT.xlsx", type=Path, help="write a scorecard")
+    options.add_panel(parser)
+    options.add_params(parser)
+    options.add_out(parser, "REPORT.xlsx", "write a scorecard")
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     parser.add_argument(
         "--events", metavar="FILE", type=Path, help="write each event, as CSV, TSV or Parquet"
     )
-    add_overwrite(parser)
+    options.add_overwrite(parser)
 
     events = parser.add_argument_group("choosing the events")
     events.add_argument(
@@ -68,16 +59,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = list(filter(None, [*panel_files(arguments), arguments.facts]))
-    for target, suffixes in ((arguments.out, (".xlsx",)), (arguments.events, TABLE_SUFFIXES)):
-        if target:
-            check_target(target, inputs, suffixes=suffixes, overwrite=arguments.overwrite)
-
-    panel = panel_from(arguments)
+    options.check_out(arguments, arguments.out, (".xlsx",), arguments.facts)
+    options.check_out(arguments, arguments.events, TABLE_SUFFIXES, arguments.facts)
+    panel = options.panel_from(arguments)
     result = backtest(
         panel,
-        settings_for(arguments.panel, Settings("now", arguments.params, ())).params,
-        facts=arguments.facts and read_facts(arguments.facts, panel, read_options(arguments)),
+        sets_for(arguments.panel, arguments.params),
+        facts=arguments.facts
+        and read_facts(arguments.facts, panel, options.read_options(arguments)),
         lead_days=arguments.lead_days or 0,
         walk_forward=arguments.refit or arguments.walk_forward,
         start=arguments.start,
@@ -101,11 +90,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _print_report(result: Backtest, *, briefly: bool) -> None:
-    for paragraph in (*result.summary, describe_scope(result)):
-        print_paragraph(paragraph)
-    for name, table in report_tables(result).items():
-        repeats_the_headline = name in result.by and len(table.rows) == 1
-        if name in ("headline", "model_alone") or not (
-            briefly or repeats_the_headline or name == "run"
-        ):
-            print_report_table(table)
+    tables = report_tables(result)
+    if briefly:
+        shown = [name for name in tables if name in ("headline", "model_alone")]
+    else:
+        # A breakdown into one group would only repeat the headline.
+        left_out = ["run", *(way for way, groups in result.by.items() if len(groups) == 1)]
+        shown = [name for name in tables if name not in left_out]
+    print_report([*result.summary, describe_scope(result)], [tables[name] for name in shown])

@@ -3,23 +3,15 @@
 import argparse
 from pathlib import Path
 
-from anchored.cli.options import (
-    add_lead_days,
-    add_overwrite,
-    add_panel,
-    panel_files,
-    panel_from,
-    read_options,
-)
-from anchored.cli.reports import print_paragraph, print_report_table
+from anchored.cli import options
+from anchored.cli.reports import print_report
 from anchored.cli.terminal import note
 from anchored.research.market.report import describe_scope, report_tables, summary
 from anchored.research.market.run import DEFAULT_TRIM, market_test
-from anchored.saving.guard import check_target
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_panel(parser)
+    options.add_panel(parser)
     parser.add_argument(
         "--facts", metavar="FILE", type=Path, required=True, help="ticker, date and price"
     )
@@ -61,20 +53,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_TRIM,
         help=f"the share cut from each tail in each quarter (default: {DEFAULT_TRIM})",
     )
-    add_lead_days(parser)
+    options.add_lead_days(parser)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
-    parser.add_argument("--out", metavar="REPORT.xlsx", type=Path, help="write a workbook")
-    add_overwrite(parser)
+    options.add_out(parser, "REPORT.xlsx", "write a workbook")
+    options.add_overwrite(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.out:
-        inputs = [*panel_files(arguments), arguments.facts, arguments.returns, arguments.daily]
-        check_target(
-            arguments.out, filter(None, inputs), suffixes=(".xlsx",), overwrite=arguments.overwrite
-        )
+    side_tables = arguments.facts, arguments.returns, arguments.daily
+    options.check_out(arguments, arguments.out, (".xlsx",), *side_tables)
     test = market_test(
-        panel_from(arguments),
+        options.panel_from(arguments),
         arguments.facts,
         arguments.returns,
         arguments.params,
@@ -84,17 +73,15 @@ def run(arguments: argparse.Namespace) -> int:
         by=arguments.by,
         trim=arguments.trim,
         lead_days=arguments.lead_days,
-        options=read_options(arguments),
+        options=options.read_options(arguments),
     )
     if arguments.out:
         test.save(arguments.out, overwrite=arguments.overwrite)
     if arguments.json:
         print(test.to_json())
     else:
-        for paragraph in (*summary(test), describe_scope(test)):
-            print_paragraph(paragraph)
-        for table in () if arguments.out else report_tables(test).values():
-            print_report_table(table)
+        tables = () if arguments.out else report_tables(test).values()
+        print_report([*summary(test), describe_scope(test)], tables)
     if arguments.out:
         note(f"Wrote {arguments.out}.")
     return 0

@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections.abc import Iterable
 
 from anchored.cli.terminal import print_table
 from anchored.sheets.report_table import ReportTable
@@ -9,6 +10,13 @@ from anchored.sheets.report_table import ReportTable
 
 def days(text: str) -> list[int]:
     return [int(each) for each in text.split(",")]
+
+
+def print_report(paragraphs: Iterable[str], tables: Iterable[ReportTable]) -> None:
+    for paragraph in paragraphs:
+        print_paragraph(paragraph)
+    for table in tables:
+        print_report_table(table)
 
 
 def print_report_table(table: ReportTable) -> None:

@@ -1,6 +1,5 @@
 """The backtest: history replayed through the gate and the rule, and then scored."""
 
-import hashlib
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
@@ -9,36 +8,27 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from anchored import __version__
 from anchored.base import progress
 from anchored.base.columns import DAY, Column, Floats, Integers, Labels
-from anchored.base.errors import AnchoredError, listed, quoted
+from anchored.base.errors import AnchoredError
 from anchored.base.files import check_not_an_input
 from anchored.base.json_text import json_text
-from anchored.base.wording import option
+from anchored.base.wording import check_choice, option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
-from anchored.panel.model import Origin, Panel
+from anchored.panel.model import Panel
 from anchored.panel.read import PanelSource, read_panel
-from anchored.panel.settings.cells import Settings
-from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.files import sets_for
 from anchored.panel.write import write_table
-from anchored.research.history.events import (
-    Events,
-    day_of,
-    leads_of,
-    span_of,
-    year_of,
-)
+from anchored.research.history.events import day_of, leads_of, span_of, year_of
 from anchored.research.history.facts import FactsSource, read_facts
 from anchored.research.history.pricing import size_quintile, with_prices
-from anchored.research.measures import abs_surprise_errors
+from anchored.research.history.units import describe_dominant_event
 from anchored.research.scoring.calibration import Calibration, calibrate
 from anchored.research.scoring.model_alone import ModelScore
 from anchored.research.scoring.outcomes import FORECASTS, Outcomes
-from anchored.research.scoring.replay import Coverage, replay
+from anchored.research.scoring.replay import Coverage, Replay, replay
+from anchored.research.scoring.run_record import Run
 from anchored.research.scoring.scores import Score, score, score_twice, summarise
 from anchored.research.scoring.uncertainty import ChanceBin, reliability
 from anchored.research.scoring.walk_forward import REFIT_MONTHS, Refit
@@ -51,27 +41,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = 1
-# Over |consensus|, and as a share of all events' error.
-_SUSPECT_ERROR, _DOMINANT_SHARE = 10, 0.25
-
-
-@dataclass(frozen=True)
-class InputFile:
-    name: str
-    # None for a DataFrame or a range.
-    sha256: str | None
-
-
-@dataclass(frozen=True)
-class Run:
-    """What a reviewer needs, beside the sets, to repeat a backtest."""
-
-    software: str
-    inputs: list[InputFile]
-    events_sha256: str
-    model_kinds: list[str]
-    # Those that were given, by their names in Python.
-    options: dict[str, object]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -177,8 +146,7 @@ def backtest(
     only their metrics and limits. `start` and `through` bound the days of announcement. `priced`
     names the metrics that price deflates, by default those that are per share.
     """
-    # A workbook or a desk file may name its own sets. Its as-of and fields play no part here.
-    named = settings_for(panel, Settings("now", params, ())).params
+    named = sets_for(panel, params)
     priced = [priced] if isinstance(priced, str) else priced
     months, leads = _refit_months(walk_forward), leads_of(lead_days)
     first = date.min if start is None else day_of(start, "start")
@@ -208,14 +176,6 @@ def backtest(
         "min_price": min_price,
         "priced": priced and ",".join(priced),
     }
-    notes, paragraphs = replayed.notes, []
-    if overall.events:
-        notes += dominant_event(replayed.events, outcomes)
-        paragraphs = summarise(overall, all_events)
-    paragraphs += [str(each) for each in replayed.model_alone if each.gain or not overall.events]
-    over_the_beat = overall.verdict.gain_over.get("customary_beat")
-    if overall.judged == "anchored" and over_the_beat and over_the_beat.high < 0 and not months:
-        notes.append("The set's weights do not suit this model. `anchored fit` fits some that do.")
     return Backtest(
         overall=overall,
         all_events=all_events,
@@ -232,52 +192,32 @@ def backtest(
         lead_days=leads,
         min_price=min_price,
         unpriced=unpriced,
-        summary=[*paragraphs, *filter(None, [" ".join(notes)])],
-        run=Run(
-            software=f"anchored {__version__}",
-            inputs=list(map(_input_file, dict.fromkeys(origins))),
-            events_sha256=replayed.events.sha256,
-            model_kinds=sorted(
-                set(replayed.events.scope.model[outcomes.scored].compact().texts) - {""}
-            ),
-            options={name: value for name, value in options.items() if value},
-        ),
+        summary=_summary(overall, all_events, replayed),
+        run=Run.of(replayed, origins, options),
         outcomes=outcomes,
         panel=whole,
         files=[each.path for each in origins if each.path],
     )
 
 
-def _input_file(origin: Origin) -> InputFile:
-    if not (origin.path and origin.path.is_file()):
-        return InputFile(origin.without_folder, None)
-    with origin.path.open("rb") as stream:
-        return InputFile(origin.without_folder, hashlib.file_digest(stream, "sha256").hexdigest())
-
-
-def dominant_event(events: Events, outcomes: Outcomes) -> list[str]:
-    """One slip of units, or one consensus near zero, can make a mean say nothing."""
-    errors = np.nan_to_num(
-        abs_surprise_errors(outcomes.actual, outcomes.consensus, outcomes.consensus)
-    )
-    row = int(errors.argmax())
-    if errors[row] < _SUSPECT_ERROR or errors[row] < _DOMINANT_SHARE * errors.sum():
-        return []
-    return [
-        f"Check {events.name(row)}: its actual of {outcomes.actual[row]:,.10g}, against a "
-        f"consensus of {outcomes.consensus[row]:,.10g}, makes {errors[row] / errors.sum():.0%} of "
-        "all the error."
-    ]
-
-
 def _refit_months(walk_forward: str | bool) -> int:
     if isinstance(walk_forward, bool):
         return REFIT_MONTHS["quarter"] * walk_forward
-    if walk_forward not in REFIT_MONTHS:
-        raise AnchoredError(
-            f"walk_forward is one of {listed(REFIT_MONTHS)}, not {quoted(walk_forward)}."
-        )
+    check_choice("walk_forward", walk_forward, REFIT_MONTHS)
     return REFIT_MONTHS[walk_forward]
+
+
+def _summary(overall: Score, all_events: Score, replayed: Replay) -> list[str]:
+    notes, paragraphs = list(replayed.notes), []
+    if overall.events:
+        notes += describe_dominant_event(replayed.events)
+        paragraphs = summarise(overall, all_events)
+    paragraphs += [str(each) for each in replayed.model_alone if each.gain or not overall.events]
+    over_the_beat = overall.verdict.gain_over.get("customary_beat")
+    loses_to_the_beat = overall.judged == "anchored" and over_the_beat and over_the_beat.high < 0
+    if loses_to_the_beat and not replayed.refits:
+        notes.append("The set's weights do not suit this model. `anchored fit` fits some that do.")
+    return [*paragraphs, " ".join(notes)] if notes else paragraphs
 
 
 def _breakdowns(

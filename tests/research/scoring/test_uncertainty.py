@@ -67,10 +67,11 @@ def test_a_thin_tenth_of_chance_joins_its_neighbour():
     assert [each.mean_chance for each in bins] == pytest.approx([0.2, 0.87])
 
 
-def test_a_verdict_takes_plain_columns():
+def test_a_perfect_forecast_gains_all_of_the_error_of_consensus():
     events = simulate(noise=0)
-    given = {"firm": events["subject"], "announced": events["announced"].tolist()}
-    verdict = judge(events["actual"], events["actual"].tolist(), events["consensus"], **given)
+    outcomes = backtest(long_panel(events)).outcomes
+    levels = {"customary_beat": outcomes.actual, "consensus": outcomes.consensus}
+    verdict = judge(outcomes, levels, "customary_beat")
     assert (verdict.code, list(verdict.gain_over)) == ("better_than_consensus", ["consensus"])
     error = abs(events["actual"] / events["consensus"] - 1).mean()
     assert verdict.gain_over["consensus"].value == pytest.approx(error)

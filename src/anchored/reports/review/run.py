@@ -29,9 +29,12 @@ from anchored.panel.report import what_did_not_join
 from anchored.reports.review.actuals import DATED, reported_in
 from anchored.reports.review.last_published import last_published
 from anchored.reports.review.result import Review, closest
-from anchored.research.backtest import dominant_event
 from anchored.research.history.events import Events
-from anchored.research.history.units import check_units, describe_other_units
+from anchored.research.history.units import (
+    check_units,
+    describe_dominant_event,
+    describe_other_units,
+)
 from anchored.research.scoring.outcomes import Outcomes
 from anchored.research.scoring.scores import Score, score_twice, summarise
 from anchored.rule.explain import NEAR_A_FACTOR
@@ -92,7 +95,7 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
     if is_scored.any():
         score, all_events = score_twice(kept)
         summary = _summary(score, all_events, len(kept.key))
-        notes += dominant_event(events[~is_slip], kept)
+        notes += describe_dominant_event(events[~is_slip])
     held_back = replace(panel, near_misses=tuple(e for e in panel.near_misses if e.holds_back))
     columns: dict[str, Column] = {
         **events.keys._asdict(),

@@ -14,12 +14,13 @@ from anchored.base.wording import option
 from anchored.panel.known.as_of import When, resolve_as_of
 from anchored.panel.known.point_in_time import read_at
 from anchored.panel.known.track_record import first_actuals, track_record, without_live_values
-from anchored.panel.model import LIVE, Keys, Panel, Source
+from anchored.panel.model import Keys, Panel
 from anchored.publish import match_sets
 from anchored.rule.estimate import Estimates, estimate
 from anchored.rule.posterior.past import PastReports
 from anchored.rule.sets.catalog import choose_sets
-from anchored.rule.sets.parameters import ParameterSet
+from anchored.rule.sets.coverage import set_of_each
+from anchored.rule.sets.parameters import NO_SET, ParameterSet
 from anchored.rule.sets.scope import ScopeFacts
 from anchored.rule.signals import Inputs, relative_change
 
@@ -60,13 +61,6 @@ class Events:
             past=self.past.take(picked),
         )
 
-    @classmethod
-    def join(cls, parts: Sequence["Events"]) -> "Events":
-        """The parts end to end. They come from one panel."""
-        return cls(
-            **{name: _joined([vars(each)[name] for each in parts]) for name in vars(parts[0])}
-        )
-
     @property
     def reports(self) -> int:
         """A report that is read at several leads counts once."""
@@ -75,6 +69,10 @@ class Events:
     @property
     def has_model(self) -> bool:
         return not np.isnan(self.inputs.model).all()
+
+    @property
+    def has_consensus(self) -> Flags:
+        return ~np.isnan(self.inputs.consensus)
 
     @property
     def sha256(self) -> str:
@@ -102,6 +100,9 @@ class Events:
         """The publication's gate and rule. A first actual in conflict is a conflicting input."""
         conflict = self.inputs.model_conflict | np.isnan(self.actual)
         return estimate(self.inputs._replace(model_conflict=conflict), sets, chosen)
+
+    def covered_by(self, one: ParameterSet) -> "Events":
+        return self[set_of_each(self.scope, [one]) != NO_SET]
 
     def name(self, row: int) -> str:
         """Such as AAPL eps 2026Q1."""
@@ -138,28 +139,25 @@ def read_events(
             past=track_record(panel, key, as_of).past,
         )
 
-    return Events.join(list(map(at, leads_of(lead_days))))
+    events: Events = end_to_end([at(lead) for lead in leads_of(lead_days)])
+    return events
 
 
-def count_restatements(panel: Panel) -> int:
-    rows = np.flatnonzero((panel.source == Source.ACTUAL.value) & (panel.timestamp != LIVE))
-    return int((panel.timestamp[rows] > first_actuals(panel).announced[panel.key[rows]]).sum())
-
-
-def _joined(parts: list[Any]) -> Any:
+def end_to_end(parts: Sequence[Any]) -> Any:
+    """Events or outcomes of one panel, joined field by field, down to their columns."""
     first = parts[0]
     if len(parts) == 1:
         return first
-    if isinstance(first, tuple):
-        return type(first)(*(_joined(list(columns)) for columns in zip(*parts, strict=True)))
     if isinstance(first, Labels):
         return Labels.join(parts)
+    if isinstance(first, Events | tuple):
+        fields = (vars(each).values() if isinstance(each, Events) else each for each in parts)
+        return type(first)(*map(end_to_end, zip(*fields, strict=True)))
     if first.ndim == 2:  # Past reports, of which an earlier read may have fewer.
         width = max(each.shape[1] for each in parts)
-        padding = ([(0, 0), (0, width - each.shape[1])] for each in parts)
         parts = [
-            np.pad(each, pad, constant_values=np.nan)
-            for each, pad in zip(parts, padding, strict=True)
+            np.pad(each, [(0, 0), (0, width - each.shape[1])], constant_values=np.nan)
+            for each in parts
         ]
     return np.concatenate(parts)
 

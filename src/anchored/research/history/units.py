@@ -6,6 +6,7 @@ from anchored.base.columns import Flags, Floats, Integers
 from anchored.base.errors import PanelError, listed
 from anchored.base.wording import counted
 from anchored.research.history.events import Events, quarter_of
+from anchored.research.measures import abs_surprise_errors
 
 # A consensus near zero puts about one real EPS actual in 500 this many times away from it.
 _FAR_FACTOR = 30
@@ -15,6 +16,8 @@ _FEWEST_FAR = 3
 # season it can be, but not a fifth or five times.
 _FEWEST_TYPICAL = 20
 _TYPICAL_FACTOR, _SEASON_FACTOR = 2, 5
+# One event's error over |consensus|, and as a share of all events' error.
+_SUSPECT_ERROR, _DOMINANT_SHARE = 10, 0.25
 
 
 def check_units(events: Events) -> None:
@@ -49,6 +52,19 @@ def describe_other_units(left_out: Events) -> list[str]:
         f"Left out: {counted(len(left_out), 'event')} of "
         f"{listed(left_out.keys.subject.compact().texts, 5)}, whose actuals seem to be in another "
         f"unit than consensus. {_example(left_out, 0)}"
+    ]
+
+
+def describe_dominant_event(events: Events) -> list[str]:
+    """One slip of units, or one consensus near zero, can make a mean say nothing."""
+    actual, consensus = events.actual, events.inputs.consensus
+    errors = np.nan_to_num(abs_surprise_errors(actual, consensus, consensus))
+    row = int(errors.argmax())
+    if errors[row] < _SUSPECT_ERROR or errors[row] < _DOMINANT_SHARE * errors.sum():
+        return []
+    return [
+        f"Check {events.name(row)}: its actual of {actual[row]:,.10g}, against a consensus of "
+        f"{consensus[row]:,.10g}, makes {errors[row] / errors.sum():.0%} of all the error."
     ]
 
 

@@ -2,19 +2,25 @@
 
 import numpy as np
 
-from anchored.base.columns import Flags, Integers
+from anchored.base.columns import Flags, Integers, any_in_group
 from anchored.base.wording import option
+from anchored.panel.known.track_record import first_actuals
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.recorded.history import UNDATED_FROM
 from anchored.research.history.events import Events, span_of
 
 
 def count_undated_actuals(panel: Panel, dated_keys: Integers) -> int:
-    reported = _keys_with(panel, panel.source == Source.ACTUAL.value)
+    reported = _keys_with(panel, panel.is_from(Source.ACTUAL))
     if (in_ledger := panel.array(UNDATED_FROM)) is not None:
         reported |= _keys_with(panel, ~np.isnan(in_ledger))
     reported[dated_keys] = False
     return int(reported.sum())
+
+
+def count_restatements(panel: Panel) -> int:
+    rows = panel.is_from(Source.ACTUAL) & (panel.timestamp != LIVE)
+    return int((panel.timestamp[rows] > first_actuals(panel).announced[panel.key[rows]]).sum())
 
 
 def describe_undated_actuals(count: int) -> list[str]:
@@ -43,7 +49,7 @@ def describe_gaps(panel: Panel, events: Events) -> list[str]:
     lacking = {"consensus": events.inputs.consensus, "model": events.inputs.model}
     undated_sources = []
     for name, values in lacking.items():
-        of_source = panel.source == Source[name.upper()].value
+        of_source = panel.is_from(Source[name.upper()])
         if (_keys_with(panel, of_source & is_undated)[events.key] & np.isnan(values)).any():
             undated_sources.append(name)
         elif np.isnan(values).all() and _keys_with(panel, of_source)[events.key].any():
@@ -73,4 +79,4 @@ def _none_of(source: str) -> str:
 
 
 def _keys_with(panel: Panel, observations: Flags) -> Flags:
-    return np.bincount(panel.key[observations], minlength=panel.key_count) > 0
+    return any_in_group(panel.key, observations, panel.key_count)

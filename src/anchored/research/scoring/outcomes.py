@@ -104,7 +104,3 @@ def outcomes_of(
         market_cap=empty,
         periods_per_year=empty,
     )
-
-
-def joined(parts: Sequence[Outcomes]) -> Outcomes:
-    return Outcomes._make(map(np.concatenate, zip(*parts, strict=True)))

@@ -12,14 +12,19 @@ from anchored.base.errors import PanelError
 from anchored.base.wording import counted, option
 from anchored.panel.model import Panel
 from anchored.research.fitting.coefficients import MIN_EVENTS, MIN_FIRMS
-from anchored.research.history.events import Events, count_restatements, end_of, read_events
+from anchored.research.history.events import Events, end_of, end_to_end, read_events
 from anchored.research.history.series import periods_per_year, random_walk
 from anchored.research.history.units import check_units, describe_other_units, in_another_unit
-from anchored.research.history.unusable import count_undated_actuals, describe_gaps, describe_span
+from anchored.research.history.unusable import (
+    count_restatements,
+    count_undated_actuals,
+    describe_gaps,
+    describe_span,
+)
 from anchored.research.scoring.model_alone import ModelScore, has_no_set, score_model_alone
-from anchored.research.scoring.outcomes import Outcomes, joined, outcomes_of
+from anchored.research.scoring.outcomes import Outcomes, outcomes_of
 from anchored.research.scoring.walk_forward import Refit, frozen, refitted
-from anchored.rule.sets.coverage import why_uncovered
+from anchored.rule.sets.coverage import set_of_each, why_uncovered
 from anchored.rule.sets.parameters import NO_SET, ParameterSet
 from anchored.rule.summary import describe_refused_events, refusals_by_reason
 
@@ -90,7 +95,7 @@ def replay(
         has_both = np.isfinite(events.inputs.model + events.inputs.consensus)
         could_be_anchored |= bool((wanted & has_both).any())
 
-    outcomes, other_unit = joined(parts), Events.join(left_out)
+    outcomes, other_unit = end_to_end(parts), end_to_end(left_out)
     coverage = Coverage(
         reported=len(outcomes.key) + in_training + len(other_unit),
         in_training_window=in_training,
@@ -120,7 +125,7 @@ def replay(
         notes += describe_gaps(panel, events)
     notes += describe_other_units(other_unit)
     in_use = tuple(each for each in sets if each.version in used)
-    return Replay(Events.join(kept), outcomes, coverage, in_use, refits, alone, notes)
+    return Replay(end_to_end(kept), outcomes, coverage, in_use, refits, alone, notes)
 
 
 def _causes(
@@ -145,10 +150,10 @@ def _causes(
             f"{counted(coverage.in_training_window, 'event lies', 'events lie')} in a training "
             f"window ({windows}): use {option('walk_forward', True)}, or a set fitted earlier."
         )
-    known = refused[~np.isnan(refused.inputs.consensus)]
+    known = refused[refused.has_consensus]
     if len(known):
         causes.append(describe_refused_events(coverage.refused))
-    if len(uncovered := known[frozen(known, sets).chosen == NO_SET]):
+    if len(uncovered := known[set_of_each(known.scope, sets) == NO_SET]):
         why = why_uncovered(uncovered.scope, sets)
         causes.append(f"Most often, {why.texts[int(np.bincount(why.codes).argmax())]}.")
         if "" in uncovered.keys.metric.compact().texts:

@@ -4,18 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchored.base.columns import Floats, Integers
+from anchored.base.columns import Floats
 from anchored.base.wording import counted
 from anchored.research import measures
 from anchored.research.history.events import count_firms, year_of
 from anchored.research.scoring.outcomes import FORECASTS, Outcomes
 from anchored.research.scoring.uncertainty import Uncertainty, score_uncertainty
-from anchored.research.scoring.verdict import FEW_CLUSTERS, Verdict, judge
+from anchored.research.scoring.verdict import (
+    JUDGED,
+    Verdict,
+    cautious_superiority,
+    judge,
+)
 
 LARGE_SURPRISE = 0.02
 
 # These add up a metric's own units, so they mean nothing across metrics.
-IN_UNITS = (measures.mean_abs_error, measures.median_abs_error, measures.wmape)
+_IN_UNITS = (measures.mean_abs_error, measures.median_abs_error, measures.wmape)
 _PLAIN = (measures.mape, measures.mdape, measures.share_positive_errors)
 _OVER_CONSENSUS = (measures.mean_abs_surprise_error, measures.median_abs_surprise_error)
 _OVER_PRICE = (
@@ -24,13 +29,6 @@ _OVER_PRICE = (
     measures.mean_abs_price_error,
     measures.median_abs_price_error,
 )
-
-
-_SUBJECTS = {
-    "anchored": "The anchored estimate",
-    "posterior": "The posterior",
-    "customary_beat": "Consensus plus the customary beat",
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,39 +62,21 @@ def score(outcomes: Outcomes, *, consensus_stands_in: bool = False) -> Score:
 
     has_price = outcomes.price > 0
     priced = outcomes.take(has_price)
-    year = year_of(priced.as_of)
-    years = len(np.unique(year))
-    # A few years can agree by luck and give a tiny error. That by firm alone is then its floor.
-    clusterings = [year, np.zeros_like(year)] if 1 < years < FEW_CLUSTERS else [year]
     forecasts = {
         name: _accuracy(outcomes, each)
         | _direction(outcomes, each)
-        | _against_price(priced, each[has_price], clusterings)
+        | _against_price(priced, each[has_price])
         for name, each in levels.items()
     }
-
-    def verdict_on(name: str) -> Verdict:
-        return judge(
-            outcomes.actual,
-            levels[name],
-            outcomes.consensus,
-            firm=outcomes.firm,
-            announced=outcomes.announced,
-            customary_beat=None if name == "customary_beat" else levels["customary_beat"],
-            model=levels["model"] if name == "anchored" else None,
-            metric=outcomes.metric,
-            name=_SUBJECTS[name],
-        )
-
-    judged = next((name for name in _SUBJECTS if name in present), "anchored")
+    judged = next((name for name in JUDGED if name in present), "anchored")
     return Score(
-        verdict=verdict_on(judged),
+        verdict=judge(outcomes, levels, judged),
         judged=judged,
         events=len(outcomes.key),
         firms=count_firms(outcomes.firm),
-        years_with_prices=years,
+        years_with_prices=len(np.unique(year_of(priced.as_of))),
         forecasts=forecasts,
-        posterior_verdict=verdict_on("posterior") if "posterior" in present else None,
+        posterior_verdict=judge(outcomes, levels, "posterior") if "posterior" in present else None,
         uncertainty=score_uncertainty(outcomes),
     )
 
@@ -140,7 +120,7 @@ def _accuracy(outcomes: Outcomes, forecast: Floats) -> dict[str, float]:
         "events": int(np.count_nonzero(~np.isnan(forecast))),
         **relative,
         "error_cut": measures.error_cut(actual, forecast, consensus),
-        **{each.__name__: each(actual, forecast) if one_metric else np.nan for each in IN_UNITS},
+        **{each.__name__: each(actual, forecast) if one_metric else np.nan for each in _IN_UNITS},
         **{each.__name__: each(actual, forecast) for each in _PLAIN},
     }
 
@@ -155,24 +135,19 @@ def _direction(outcomes: Outcomes, forecast: Floats) -> dict[str, float]:
     return found
 
 
-def _against_price(
-    priced: Outcomes, forecast: Floats, clusterings: list[Integers]
-) -> dict[str, float]:
-    found = [
-        measures.superiority(
-            priced.actual,
-            forecast,
-            priced.consensus,
-            priced.price,
-            firm=priced.firm,
-            year=year,
-            periods_per_year=priced.periods_per_year,
-        )
-        for year in clusterings
-    ]
+def _against_price(priced: Outcomes, forecast: Floats) -> dict[str, float]:
+    superiority = cautious_superiority(
+        priced.actual,
+        forecast,
+        priced.consensus,
+        priced.price,
+        firm=priced.firm,
+        year=year_of(priced.as_of),
+        periods_per_year=priced.periods_per_year,
+    )
     return {
         "priced_events": int(np.count_nonzero(~np.isnan(forecast))),
         **{each.__name__: each(priced.actual, forecast, priced.price) for each in _OVER_PRICE},
-        "superiority": found[0].value,
-        "superiority_standard_error": max(each.standard_error for each in found),
+        "superiority": superiority.value,
+        "superiority_standard_error": superiority.standard_error,
     }

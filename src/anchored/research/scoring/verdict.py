@@ -1,22 +1,29 @@
 """What can be said, beyond chance, of a forecast against its rivals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from anchored.base.columns import MOMENT, Floats, Integers, Moments
+from anchored.base.columns import Floats, Integers, Moments
 from anchored.base.wording import counted
 from anchored.research.history.events import quarter_of, surprise_of
-from anchored.research.measures import abs_surprise_errors
-from anchored.research.stats.clustered import cluster_codes, clustered_mean
+from anchored.research.measures import abs_surprise_errors, superiority
+from anchored.research.scoring.outcomes import Outcomes
+from anchored.research.stats.clustered import Mean, clustered_mean
 
 MIN_EVENTS = 30
 # With fewer firms, quarters or years than this, an error that is clustered by them is mostly noise.
 MIN_FIRMS = 10
 FEW_CLUSTERS = 8
+# The forecasts that can get a verdict, the foremost first: what each is called, and its rivals.
+JUDGED = {
+    "anchored": ("The anchored estimate", ("consensus", "customary_beat", "model")),
+    "posterior": ("The posterior", ("consensus", "customary_beat")),
+    "customary_beat": ("Consensus plus the customary beat", ("consensus",)),
+}
 
 
 @dataclass(frozen=True)
@@ -38,36 +45,20 @@ class Verdict:
     gain_over: dict[str, Gain]
 
 
-def judge(
-    actual: ArrayLike,
-    forecast: ArrayLike,
-    consensus: ArrayLike,
-    *,
-    firm: ArrayLike,
-    announced: ArrayLike,
-    customary_beat: ArrayLike | None = None,
-    model: ArrayLike | None = None,
-    metric: ArrayLike | None = None,
-    name: str = "The anchored estimate",
-) -> Verdict:
-    """Judge a forecast of levels against consensus and any other rival that is given.
-
-    `firm` and `metric` are any labels, and `announced` holds dates. An event that lacks one of
-    the forecasts is left out.
-    """
-    rivals = {"consensus": consensus, "customary_beat": customary_beat, "model": model}
+def judge(outcomes: Outcomes, levels: Mapping[str, Floats], judged: str) -> Verdict:
+    """One of the `levels` against its rivals, on the events that have them all."""
+    subject, rivals = JUDGED[judged]
     errors = {
-        each: abs_surprise_errors(actual, levels, consensus)
-        for each, levels in {"forecast": forecast, **rivals}.items()
-        if levels is not None
+        name: abs_surprise_errors(outcomes.actual, levels[name], outcomes.consensus)
+        for name in (judged, *rivals)
     }
     known = np.isfinite(sum(errors.values()))
-    errors = {each: values[known] for each, values in errors.items()}
-    firms, dates = cluster_codes(firm)[known], np.asarray(announced, MOMENT)[known]
+    errors = {name: values[known] for name, values in errors.items()}
+    firms, dates = outcomes.firm[known], outcomes.announced[known]
     gains = {
         rival: gain
         for rival in rivals
-        if rival in errors and (gain := gain_of(errors[rival] - errors["forecast"], firms, dates))
+        if (gain := gain_of(errors[rival] - errors[judged], firms, dates))
     }
     if not gains:
         finding = "Too few events to judge."
@@ -77,13 +68,12 @@ def judge(
         )
         return Verdict("too_few_events", finding, f"{finding} {needs}", {})
 
-    quarters = len(np.unique(quarter_of(dates)))
-    mean = {each: float(values.mean()) for each, values in errors.items()}
-    surprise = surprise_of(np.asarray(actual, float), np.asarray(consensus, float))[known]
-    metrics = np.zeros_like(firms) if metric is None else cluster_codes(metric)[known]
-    mean["best_constant"] = _error_of_best_constant(surprise, metrics)
+    mean = {name: float(values.mean()) for name, values in errors.items()}
+    surprise = surprise_of(outcomes.actual, outcomes.consensus)[known]
+    mean["best_constant"] = _error_of_best_constant(surprise, outcomes.metric[known])
     code, finding = _finding(gains)
-    sentences = [f"{name} {finding}", *_details(mean, gains)]
+    sentences = [f"{subject} {finding}", *_details(judged, mean, gains)]
+    quarters = len(np.unique(quarter_of(dates)))
     if quarters < FEW_CLUSTERS:
         sentences.append(
             f"This rests on {counted(quarters, 'quarter')}, so it cannot see the risk that a whole "
@@ -103,15 +93,42 @@ def gain_of(differences: Floats, firm: Integers, announced: Moments) -> Gain | N
     return Gain(gain, error, gain - margin, gain + margin)
 
 
+def cautious_superiority(
+    actual: Floats,
+    forecast: Floats,
+    consensus: Floats,
+    price: Floats | float,
+    *,
+    firm: Integers,
+    year: Integers,
+    periods_per_year: Floats | float = 1,
+) -> Mean:
+    """A few years can agree by luck and give a tiny error. That by firm alone is then its floor."""
+    measure = partial(
+        superiority,
+        actual,
+        forecast,
+        consensus,
+        price,
+        firm=firm,
+        periods_per_year=periods_per_year,
+    )
+    found = measure(year=year)
+    if not 1 < len(np.unique(year)) < FEW_CLUSTERS:
+        return found
+    by_firm = measure(year=np.zeros_like(year))
+    return found._replace(standard_error=max(found.standard_error, by_firm.standard_error))
+
+
 def _error_of_best_constant(surprise: Floats, metric: Integers) -> float:
     """The mean error of one beat for each metric, chosen with hindsight."""
     groups = (surprise[metric == each] for each in np.unique(metric))
     return float(np.concatenate([np.abs(each - np.median(each)) for each in groups]).mean())
 
 
-def _details(mean: dict[str, float], gains: dict[str, Gain]) -> Iterator[str]:
+def _details(judged: str, mean: dict[str, float], gains: dict[str, Gain]) -> Iterator[str]:
     errors = (
-        f"Its mean error is {mean['forecast']:.2%} of consensus, against "
+        f"Its mean error is {mean[judged]:.2%} of consensus, against "
         f"{mean['consensus']:.2%} for consensus itself"
     )
     if "customary_beat" in gains:

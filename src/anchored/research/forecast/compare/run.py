@@ -13,7 +13,6 @@ from anchored.base.errors import PanelError
 from anchored.base.wording import check_choice, counted, option
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource
-from anchored.research import measures
 from anchored.research.forecast.calendar import day_text
 from anchored.research.forecast.compare.grid import (
     FURTHER_CHOICES,
@@ -28,7 +27,7 @@ from anchored.research.forecast.run import request_of
 from anchored.research.history.events import year_of
 from anchored.research.history.facts import FactsSource
 from anchored.research.history.pricing import MAX_PRICE_AGE_DAYS, is_per_share
-from anchored.research.scoring.verdict import FEW_CLUSTERS, MIN_EVENTS
+from anchored.research.scoring.verdict import MIN_EVENTS, cautious_superiority
 from anchored.rule.sets.parameters import metric_name
 
 if TYPE_CHECKING:
@@ -148,13 +147,7 @@ def _check_size(sample: Sample, start: np.datetime64, *, by_price: bool) -> None
 
 
 def _result(choice: Specification, scored: Sample, forecast: Floats) -> Result:
-    year = year_of(scored.stamp)
-    # A few years can agree by luck and give a tiny error. That by firm alone is then its floor.
-    clusterings = [year, np.zeros_like(year)] if len(np.unique(year)) < FEW_CLUSTERS else [year]
-    found = [
-        measures.superiority(
-            scored.actual, forecast, scored.consensus, 1, firm=scored.firm, year=each
-        )
-        for each in clusterings
-    ]
-    return Result(choice, found[0].value, max(each.standard_error for each in found))
+    found = cautious_superiority(
+        scored.actual, forecast, scored.consensus, 1, firm=scored.firm, year=year_of(scored.stamp)
+    )
+    return Result(choice, found.value, found.standard_error)
