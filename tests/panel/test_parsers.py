@@ -182,7 +182,7 @@ def test_a_column_of_years_completes_bare_quarters():
 
 def parse_periods(cells, years=None):
     none = Labels.repeat("", len(cells))
-    label, year = parse_period_labels(cells, PeriodRules()), years.as_text() if years else none
+    label, year = parse_period_labels(cells), years.as_text() if years else none
     return combine_periods(PeriodRules(), label, year, none, none).labels
 
 

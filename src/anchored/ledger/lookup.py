@@ -13,7 +13,7 @@ from anchored.ledger.publications import PUBLICATION, last_rows
 from anchored.panel.known.as_of import When, resolve_as_of
 from anchored.panel.parse.cells import Cells, tidy
 from anchored.panel.parse.listings import listing_of
-from anchored.panel.parse.period_columns import PeriodRules, parse_period_labels
+from anchored.panel.parse.period_columns import parse_period_labels
 from anchored.panel.parse.period_places import QUARTER, period_position
 from anchored.panel.parse.periods import is_rolling
 from anchored.panel.recorded.contents import is_zoned, recorded_desk, standing
@@ -153,7 +153,7 @@ def _period(written: str) -> str:
             f"{quoted(written)} is a rolling period. Name the period itself, such as 2025Q1, or "
             "leave it blank for the next report."
         )
-    return written and parse_period_labels(Cells.of([written]), PeriodRules()).at(0)
+    return written and parse_period_labels(Cells.of([written])).at(0)
 
 
 def _is_period(label: str, row: _Row) -> bool:

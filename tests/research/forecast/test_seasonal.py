@@ -3,7 +3,7 @@ import pytest
 
 from anchored import PanelError, publish_anchored, read_panel
 from anchored.panel.parse.cells import Cells
-from anchored.panel.parse.period_columns import PeriodRules, parse_period_labels
+from anchored.panel.parse.period_columns import parse_period_labels
 from anchored.research.forecast.calendar import a_year_later, calendar_of
 from anchored.research.forecast.run import forecast
 
@@ -116,7 +116,7 @@ def test_naming_a_period_a_year_ahead(label, expected):
 def test_every_way_of_writing_a_period_end_gives_its_month():
     labels = ["2024Q4", "2024-12", "202412", "Dec 2024", "Dec-24", "12/2024", "12/31/2024"]
     labels += ["31.12.2024", "20241231", "2024-12-28", "2025-01-02", "31-Dec-24"]
-    labels = [parse_period_labels(Cells.of([each]), PeriodRules()).at(0) for each in labels]
+    labels = [parse_period_labels(Cells.of([each])).at(0) for each in labels]
     assert set(calendar_of(labels).month) == {2024 * 12 + 11}
 
 

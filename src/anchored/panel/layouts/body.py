@@ -1,16 +1,18 @@
 """The rows below a header, parsed a column at a time. Every error gains its cell's address."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from anchored.base.columns import Flags, Floats, Integers, Labels, Moments
 from anchored.base.errors import PanelError
 from anchored.panel.choices.options import ReadOptions
-from anchored.panel.layouts.headers import KINDS, Header
-from anchored.panel.parse.cells import CellError, Cells, first_cell, tidied, tidy
+from anchored.panel.layouts.headers import KINDS, TIMES, Header
+from anchored.panel.parse.cells import CellError, Cells, tidied, tidy
 from anchored.panel.parse.dates import parse_date_columns
 from anchored.panel.parse.names import (
     as_shown,
@@ -31,9 +33,9 @@ from anchored.panel.parse.times_of_day import parse_times_of_day
 from anchored.panel.sources.grid import Expected, Grid
 from anchored.rule.sets.parameters import metric_name
 
+_Parsed = TypeVar("_Parsed")
 _ALL = slice(None)
-# From each date to the column that may hold its time of day.
-_TIMES = {"timestamp": "time", "report_date": "report_time", "entered": "entered_time"}
+_NO_RULES = PeriodRules()
 _PERIOD_PARTS = ("period", "year", "period_end", "period_length")
 
 
@@ -96,8 +98,11 @@ class Body:
         return share_of_numbers(self.cells_of(name)) > 0.5
 
     def numbers(self, names: Sequence[str]) -> list[Floats]:
-        with self._located(names):
-            columns = [self.cells_of(name) for name in names]
+        return self.numbers_at([self.columns[name] for name in names])
+
+    def numbers_at(self, positions: Sequence[int]) -> list[Floats]:
+        """These columns settle their decimal mark together."""
+        with self._located(*positions) as columns:
             return parse_number_columns(columns, self.options.decimal, self.grid.usual_decimal)
 
     def dates(
@@ -107,18 +112,14 @@ class Body:
         names = [name for name in names if name in self]
         if not names:
             return {}, None
-        with self._located(names):
+        with self._located(*(self.columns[name] for name in names)) as columns:
             parsed, zoned = parse_date_columns(
-                [self.cells_of(name) for name in names],
-                self.options.date_order,
-                self.grid.date1904,
-                wall_clock=wall_clock,
+                columns, self.options.date_order, self.grid.date1904, wall_clock=wall_clock
             )
         dates = dict(zip(names, parsed, strict=True))
-        for name, time in _TIMES.items():
+        for name, time in TIMES.items():
             if name in dates and time in self and self.columns[time] != self.columns[name]:
-                with self._located([time]):
-                    times = parse_times_of_day(self.cells_of(time))
+                times = self._parsed(time, parse_times_of_day)
                 is_midnight = dates[name] == dates[name].astype("datetime64[D]")
                 dates[name] = np.where(is_midnight, dates[name] + times, dates[name])
         return dates, zoned
@@ -132,64 +133,64 @@ class Body:
             return {}
 
     def subjects(self) -> Labels:
-        cells, column = self.cells_of("subject"), self.columns["subject"]
-        with self._located(["subject"]):
-            if cells.numbers is not None and len(at := np.flatnonzero(~np.isnan(cells.numbers))):
-                formats = self.grid.number_formats(self.numbers_in_file[at], column)
-                cells = as_shown(cells, at, formats) if any(formats.texts) else cells
-            return parse_subjects(cells)
+        return self._parsed("subject", lambda cells: parse_subjects(self._as_shown(cells)))
 
     def sources(self) -> Integers:
-        with self._located(["source"]):
-            return parse_sources(self.cells_of("source"))
-
-    def refuse(self, name: str, rows: Flags, problem: str) -> None:
-        """Stop at the first of these rows, if there is one."""
-        if rows.any():
-            with self._located([name]):
-                raise CellError(int(rows.argmax()), problem)
+        return self._parsed("source", parse_sources)
 
     def metrics(self, otherwise: str | None = None) -> Labels:
         if "metric" not in self:
-            return Labels.repeat(metric_name(otherwise or self.options.metric or ""), len(self))
-        with self._located(["metric"]):
-            return self._unmerged("metric", parse_metrics(self.cells_of("metric")))
+            return Labels.repeat(metric_name(otherwise or ""), len(self))
+        metrics = self._parsed("metric", parse_metrics)
+        self._check_not_merged("metric", metrics)
+        return metrics
 
-    def periods(self, rules: PeriodRules | None = None, otherwise: str | None = None) -> Periods:
-        rules = (rules or PeriodRules())._replace(
-            date_order=self.options.date_order, date1904=self.grid.date1904
-        )
+    def periods(self, rules: PeriodRules = _NO_RULES, otherwise: str | None = None) -> Periods:
+        """`otherwise` is the label that a heading gives to every row."""
         rules = rules._replace(length=rules.length or LENGTHS.get(self.options.period_length or ""))
+        labels = partial(
+            parse_period_labels, date_order=self.options.date_order, date1904=self.grid.date1904
+        )
         names = [name for name in _PERIOD_PARTS if name in self]
-        parts = {name: self.texts(name) for name in ("year", "period_length")}
-        for name in ("period", "period_end"):
-            parts[name] = Labels.repeat("", len(self))
-            if name in self:
-                with self._located([name]):
-                    parts[name] = parse_period_labels(self.cells_of(name), rules)
+        parts = dict.fromkeys(_PERIOD_PARTS, Labels.repeat("", len(self)))
+        for name in names:
+            is_label = name in ("period", "period_end")
+            parts[name] = self._parsed(name, labels) if is_label else self.texts(name)
         if "month" in self:
             codes, pairs = Labels.distinct_rows([parts["year"], self.texts("month")])
             parts["period_end"] = Labels(codes, [as_month("M".join(each)) for each in pairs])
             parts["year"] = Labels.repeat("", len(self))
-        otherwise = otherwise or (None if set(names) - {"period_length"} else self.options.period)
-        if otherwise:
-            given = parse_period_labels(Cells.of([otherwise]), rules)
-            parts["period"] = Labels.repeat(given.at(0), len(self))
-        with self._located(names[:1]):
-            periods = combine_periods(rules, *(parts[name] for name in _PERIOD_PARTS))
-            for name in names:
-                self._unmerged(name, parts[name])
+        if given := otherwise or (set(names) <= {"period_length"} and self.options.period):
+            parts["period"] = Labels.repeat(labels(Cells.of([given])).at(0), len(self))
+        with self._located(*(self.columns[name] for name in names[:1])):
+            periods = combine_periods(rules, *parts.values())
+        for name in names:
+            self._check_not_merged(name, parts[name])
         return periods
 
-    def _unmerged(self, name: str, labels: Labels) -> Labels:
+    def refuse(self, name: str, rows: Flags, problem: str) -> None:
+        """Stop at the first of these rows, if there is one."""
+        if rows.any():
+            raise self.error_at(int(rows.argmax()), self.columns[name], problem)
+
+    def error_at(self, row: int, column: int, problem: str) -> PanelError:
+        number, header = int(self.numbers_in_file[row]), tidy(self._texts[column])
+        return PanelError(
+            f"{self.grid.origin}, {self.grid.address(number, column, header)}: {problem}"
+        )
+
+    def _as_shown(self, subjects: Cells) -> Cells:
+        if subjects.numbers is None or not len(at := np.flatnonzero(~np.isnan(subjects.numbers))):
+            return subjects
+        formats = self.grid.number_formats(self.numbers_in_file[at], self.columns["subject"])
+        return as_shown(subjects, at, formats) if any(formats.texts) else subjects
+
+    def _check_not_merged(self, name: str, labels: Labels) -> None:
         """A merged cell shows its text on every row, but holds it on the first alone."""
-        blanks = [code for code, text in enumerate(labels.texts) if not text]
-        if blanks and len(labels):
-            first = first_cell(labels, blanks)
-            if self.grid.is_merged(int(self.numbers_in_file[first]), self.columns[name]):
-                with self._located([name]):
-                    raise CellError(first, f"the cell is merged. Give each row its own {name}.")
-        return labels
+        if "" in labels.texts and (blank := labels.where("".__eq__)).any():
+            first = int(self.numbers_in_file[blank.argmax()])
+            if self.grid.is_merged(first, self.columns[name]):
+                self.refuse(name, blank, f"the cell is merged. Give each row its own {name}.")
 
     def _drop_repeated_headers(self, number_columns: list[int]) -> None:
         """Files that were pasted end to end repeat their header."""
@@ -202,14 +203,17 @@ class Body:
             repeated &= text.where(header.__eq__)
         self.keep(~repeated)
 
+    def _parsed(self, name: str, parse: Callable[[Cells], _Parsed]) -> _Parsed:
+        with self._located(self.columns[name]) as (cells,):
+            return parse(cells)
+
     @contextmanager
-    def _located(self, names: Sequence[str]) -> Iterator[None]:
+    def _located(self, *columns: int) -> Iterator[list[Cells]]:
+        """The cells of these columns. An error that counts cells across them gains its address."""
         try:
-            yield
+            yield [self.cells[at] for at in columns]
         except CellError as error:
-            if not names:
+            if not columns:
                 raise PanelError(f"{self.grid.origin}: {error}") from None
             which, row = divmod(error.position, len(self))
-            column, header = self.columns[names[which]], self.header(names[which])
-            address = self.grid.address(int(self.numbers_in_file[row]), column, header)
-            raise PanelError(f"{self.grid.origin}, {address}: {error}") from None
+            raise self.error_at(row, columns[which], str(error)) from None

@@ -1,18 +1,18 @@
 """One source in; its observations out, in whichever layout it has."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from anchored.base.errors import PanelError, listed
 from anchored.base.wording import option
 from anchored.panel.choices.options import ReadOptions
-from anchored.panel.layouts.declared import ACROSS, MODEL, load_layout
+from anchored.panel.layouts.declared import ACROSS, LONG, MODEL, WIDE, chosen_layout
 from anchored.panel.layouts.observations import Observations
-from anchored.panel.layouts.tables.plan import LONG, WIDE, Plan
+from anchored.panel.layouts.tables.plan import Plan
 from anchored.panel.layouts.tables.read import read_planned
 from anchored.panel.layouts.tables.recognise import no_table, recognise
-from anchored.panel.model import Desk
+from anchored.panel.model import Desk, Origin
 from anchored.panel.sources.grid import Grid
 from anchored.panel.sources.opening import JSON_FILES, TableSource, open_source
 from anchored.panel.write import PARQUET_SUFFIXES
@@ -31,42 +31,53 @@ class SourceTables(NamedTuple):
 
 def read_source(source: TableSource, options: ReadOptions) -> SourceTables:
     grids, book = open_source(source, options)
-    planned: list[tuple[Grid, Plan]] = []
-    failures: list[PanelError] = []
-    for grid in [] if _is_said_to_be_across(options) else grids:
-        try:
-            if plan := recognise(grid, options):
-                planned.append((grid, plan))
-        except PanelError as error:
-            failures.append(error)
-    sure = [(grid, plan) for grid, plan in planned if plan.is_sure]
-    origin = grids[0].origin
-    # A model's other sheets can have a few headers that we know, such as Ticker and EPS.
-    is_across = all(e.period and "metric" not in e.columns for _, p in planned for e in p.sets)
-    may_be_model = not sure and (is_across or origin.sheet) and options.layout not in (LONG, WIDE)
-    if (
-        may_be_model
-        and origin.path
-        and origin.path.suffix.lower() not in JSON_FILES + PARQUET_SUFFIXES
-    ):
+    origin, is_said_to_be_across = grids[0].origin, _is_said_to_be_across(options)
+    plans, failures = _recognised([] if is_said_to_be_across else grids, options)
+    if origin.path and options.layout not in (LONG, WIDE) and _may_be_model(origin, plans.values()):
         from anchored.panel.layouts.across.read import across_tables
 
         try:
             if tables := across_tables(origin.path, options, book):
                 return SourceTables(tables)
         except PanelError as error:
-            if not planned:
+            if not plans:
                 raise UnreadModelError(error) from None
-    if not planned:
+    if is_said_to_be_across:
+        raise PanelError(f"{origin.name} has no sheet with periods across its columns.")
+    if not plans:
         raise failures[0] if failures else _nothing_found(grids, options)
-    planned = sure or planned
-    _check_each_is_another_source(planned)
-    tables = [read_planned(grid, plan, options) for grid, plan in planned]
-    unread = [each.origin.sheet for each in grids if all(each is not e for e, _ in planned)]
-    return SourceTables(
-        [_naming_model_sheet(tables[0], unread), *tables[1:]],
-        [text for _, plan in planned for text in plan.texts],
-    )
+    plans = {grid: plan for grid, plan in plans.items() if plan.is_sure} or plans
+    if len(plans) > 1 and _has_a_source_twice(plans.values()):
+        raise PanelError(
+            f"{origin.name} has a table on each of the sheets "
+            f"{listed(grid.origin.sheet for grid in plans)}. Choose one with {option('sheet')}."
+        )
+    first, *others = [read_planned(grid, plan, options) for grid, plan in plans.items()]
+    unread = [grid.origin.sheet for grid in grids if grid not in plans]
+    headers = [text for plan in plans.values() for text in plan.texts]
+    return SourceTables([_naming_model_sheet(first, unread), *others], headers)
+
+
+def _recognised(
+    grids: list[Grid], options: ReadOptions
+) -> tuple[dict[Grid, Plan], list[PanelError]]:
+    plans, failures = {}, []
+    for grid in grids:
+        try:
+            if plan := recognise(grid, options):
+                plans[grid] = plan
+        except PanelError as error:
+            failures.append(error)
+    return plans, failures
+
+
+def _may_be_model(origin: Origin, plans: Collection[Plan]) -> bool:
+    is_data_file = origin.name.lower().endswith(JSON_FILES + PARQUET_SUFFIXES)
+    if is_data_file or any(plan.is_sure for plan in plans):
+        return False
+    # A model's other sheets can have a few headers that we know, such as Ticker and EPS.
+    sets = [each for plan in plans for each in plan.sets]
+    return bool(origin.sheet) or all(e.period and "metric" not in e.columns for e in sets)
 
 
 def _naming_model_sheet(table: Observations, unread: Sequence[str | None]) -> Observations:
@@ -84,17 +95,15 @@ def _naming_model_sheet(table: Observations, unread: Sequence[str | None]) -> Ob
 def _is_said_to_be_across(options: ReadOptions) -> bool:
     if options.cells or options.layout == MODEL:
         return True
-    return (
-        options.layout not in (None, LONG, WIDE)
-        and load_layout(options.layout or "").shape == ACROSS
-    )
+    layout = chosen_layout(options.layout)
+    return layout is not None and layout.shape == ACROSS
 
 
-def _check_each_is_another_source(planned: list[tuple[Grid, Plan]]) -> None:
+def _has_a_source_twice(plans: Collection[Plan]) -> bool:
     """Sheets of different sources or metrics are read together. Two of a kind are not."""
     sources = [
         kind
-        for _, plan in planned
+        for plan in plans
         for kind in {
             (name, each.metric)
             for each in plan.sets
@@ -104,17 +113,10 @@ def _check_each_is_another_source(planned: list[tuple[Grid, Plan]]) -> None:
     ]
     of_any_metric = {name for name, metric in sources if metric is None}
     is_twice = any(metric and name in of_any_metric for name, metric in sources)
-    if len(planned) > 1 and (is_twice or len(set(sources)) < len(sources)):
-        raise PanelError(
-            f"{planned[0][0].origin.name} has a table on each of the sheets "
-            f"{listed(grid.origin.sheet for grid, _ in planned)}. "
-            f"Choose one with {option('sheet')}."
-        )
+    return is_twice or len(set(sources)) < len(sources)
 
 
 def _nothing_found(grids: list[Grid], options: ReadOptions) -> PanelError:
-    if _is_said_to_be_across(options):
-        return PanelError(f"{grids[0].origin.name} has no sheet with periods across its columns.")
     error = no_table(grids[0], options)
     if len(grids) == 1:
         return error

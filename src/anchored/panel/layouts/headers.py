@@ -85,16 +85,18 @@ _SYNONYMS: dict[str, tuple[str, ...]] = {
 NAMES = tuple(_SYNONYMS)
 VALUES = ("model", "consensus", "prior_consensus", "actual")
 DATES = ("timestamp", *(f"{name}_date" for name in VALUES), "report_date", "entered")
+KEY_PARTS = ("metric", "period", "year", "period_end", "period_length", "basis", "apart")
+QUALIFIERS = ("report_date", "currency", "units", "model_kind", "analyst_count", "analyst_stdev")
+# These belong to the tables beside a panel.
+SIDE_NAMES = ("price", "market_cap", "return")
+# From each date to the column that may hold its time of day.
+TIMES = {"timestamp": "time", "report_date": "report_time", "entered": "entered_time"}
+_WHO = ("subject", "official_ticker", "source", "analyst", "model_kind")
+_TEXTS = (*_WHO, *KEY_PARTS, *TIMES.values(), "month", "currency", "units", "live", "mark")
 # A column that is not named here holds numbers.
-KINDS = {
-    **dict.fromkeys(NAMES[: NAMES.index("value")], Expected.NAME),
-    **dict.fromkeys(("report_time", "entered_time", "analyst", "model_kind"), Expected.NAME),
-    **dict.fromkeys(("basis", "currency", "units", "live", "apart", "mark"), Expected.NAME),
-    **dict.fromkeys(("official_ticker",), Expected.NAME),
-    **dict.fromkeys((*DATES, "known_after"), Expected.DATE),
-}
+KINDS = dict.fromkeys(_TEXTS, Expected.NAME) | dict.fromkeys((*DATES, "known_after"), Expected.DATE)
 # These mean too many things to be taken from a header. A layout or the user names them.
-ONLY_WHEN_NAMED = ("month", "entered", "entered_time", "apart", "has_reported", "official_ticker")
+_ONLY_WHEN_NAMED = ("month", "entered", "entered_time", "apart", "has_reported", "official_ticker")
 
 
 class Layout(NamedTuple):
@@ -139,7 +141,14 @@ def named_columns(
     """The position of each of these names that a row has. `given` maps names to headers."""
     folded = ["" if at in passed_over else fold(text) for at, text in enumerate(texts)]
     found = {name: _candidates(name, folded, given) for name in names}
-    return {name: _only(name, at, texts, origin) for name, at in found.items() if at}
+    for name, columns in found.items():
+        if len(columns) > 1:
+            raise PanelError(
+                f"{origin} has more than one column that could be the {name}: "
+                f"{listed(texts[at] for at in columns)}. Rename one, or give "
+                f"{option('columns', {name: 'HEADER'})}."
+            )
+    return {name: columns[0] for name, columns in found.items() if columns}
 
 
 def find_header(
@@ -150,27 +159,27 @@ def find_header(
         if has_all(texts, layout.required, given):
             names = layout.required + layout.optional
             return Header(row, texts, named_columns(texts, names, given, origin))
-    raise no_header(head, [layout], given, origin, ", ".join(layout.required))
+    raise no_header(head, [layout.required], given, origin, ", ".join(layout.required))
 
 
 def no_header(
     head: Sequence[Sequence[str]],
-    layouts: Sequence[Layout],
+    choices: Sequence[Sequence[str]],
     given: Mapping[str, str],
     origin: object,
     needs: str,
 ) -> PanelError:
-    """The error that names what the likeliest row lacks."""
+    """The error that names what the likeliest row lacks of the names in any one choice."""
     near = [
-        (texts, layout, [name for name in layout.required if not has_all(texts, [name], given)])
+        (texts, required, [name for name in required if not has_all(texts, [name], given)])
         for texts in head
-        for layout in layouts
+        for required in choices
         if any(map(fold, texts))
     ]
     if not near:
         return PanelError(f"{origin} is empty.")
     texts, _, missing = min(
-        near, key=lambda each: (len(each[2]) / len(each[1].required), -sum(map(bool, each[0])))
+        near, key=lambda each: (len(each[2]) / len(each[1]), -sum(map(bool, each[0])))
     )
     if not missing:
         return PanelError(f"{origin} has no table that can be read. It needs {needs}.")
@@ -191,7 +200,7 @@ def check_column_names(given: Mapping[str, str]) -> None:
 
 @cache
 def _ranks(name: str) -> list[list[str]]:
-    ranks = () if name in ONLY_WHEN_NAMED else (name, *_SYNONYMS.get(name, ()))
+    ranks = () if name in _ONLY_WHEN_NAMED else (name, *_SYNONYMS.get(name, ()))
     return [rank.replace("_", "").split() for rank in ranks]
 
 
@@ -214,13 +223,3 @@ def _candidates(name: str, folded: list[str], given: Mapping[str, str]) -> list[
         if found := [at for at, text in enumerate(folded) if text in rank and text not in taken]:
             return found
     return []
-
-
-def _only(name: str, columns: list[int], texts: Sequence[str], origin: object) -> int:
-    if len(columns) > 1:
-        raise PanelError(
-            f"{origin} has more than one column that could be the {name}: "
-            f"{listed(texts[at] for at in columns)}. Rename one, or give "
-            f"{option('columns', {name: 'HEADER'})}."
-        )
-    return columns[0]

@@ -41,7 +41,7 @@ class CellError(PanelError):
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Each cell is in at most one of the parts, and blank in the others. A part may be absent.
+    """Either moments, or text and numbers. A cell is blank in at least one of those two.
 
     Booleans, errors and any dates outside a column of dates are text.
     """
@@ -95,18 +95,18 @@ class Cells:
 
     def as_text(self) -> Labels:
         """Every cell as text: the number 700 is "700", and a date is in ISO form."""
-        text = self.text
         if self.moments is not None:
             distinct, codes = np.unique(self.moments, return_inverse=True)
             written = np.datetime_as_string(distinct, "s").tolist()
-            texts = [each.removesuffix("T00:00:00").removeprefix("NaT") for each in written]
-            text = _overlaid(text, ~np.isnat(self.moments), Labels(codes, texts))
-        if self.numbers is not None:
-            numbers, codes = np.unique(self.numbers, return_inverse=True)
-            texts = [repr(each).removesuffix(".0").removeprefix("nan") for each in numbers.tolist()]
-            text = _overlaid(text, ~np.isnan(self.numbers), Labels(codes, texts))
-        assert text is not None
-        return text
+            return Labels(codes, [e.removesuffix("T00:00:00").removeprefix("NaT") for e in written])
+        if self.numbers is None:
+            return self.text_part()
+        numbers, codes = np.unique(self.numbers, return_inverse=True)
+        texts = [repr(each).removesuffix(".0").removeprefix("nan") for each in numbers.tolist()]
+        if self.text is None:
+            return Labels(codes, texts)
+        codes = np.where(np.isnan(self.numbers), self.text.codes, codes + len(self.text.texts))
+        return Labels(codes, [*self.text.texts, *texts])
 
 
 def tidy(text: str) -> str:
@@ -177,10 +177,3 @@ def _plain(value: object) -> float | str:
     if isinstance(value, date):
         return value.isoformat().removesuffix("T00:00:00")
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def _overlaid(under: Labels | None, where: Flags, over: Labels) -> Labels:
-    if under is None or not where.any():
-        return over if under is None else under
-    codes = np.where(where, over.codes + len(under.texts), under.codes)
-    return Labels(codes, [*under.texts, *over.texts])

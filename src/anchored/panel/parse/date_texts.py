@@ -7,16 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import MOMENT, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import MOMENT, NOT_A_TIME, Flags, Floats, Integers, Labels, Moments
 from anchored.base.errors import quoted
 from anchored.base.wording import option
-from anchored.panel.parse.cells import (
-    NO_DATA,
-    CellError,
-    first_cell,
-    shapes_of,
-    unreadable,
-)
+from anchored.panel.parse.cells import NO_DATA, CellError, first_cell, shapes_of, unreadable
 from anchored.xlsx.serials import from_serials
 
 _MONTH_NAMES = (
@@ -25,7 +19,6 @@ _MONTH_NAMES = (
 # From 1927 to 2173. A smaller number in a date column is more likely a year or a slip.
 FIRST_SERIAL, LAST_SERIAL = 10_000, 100_000
 WANTED_DATE = "a date, such as 2025-04-15 or 2025-04-15 16:30"
-_NOT_A_TIME = np.datetime64("NaT", "us")
 _MONTHS = {
     name[:length]: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
@@ -37,7 +30,8 @@ _TIME = (
 )
 _COMPACT_TIME = r"T?(?P<hour>00)(?P<minute>00)(?P<second>00)"
 _ZONE = (
-    r"(?(hour)\s*(?P<zone>Z|(?:UTC|GMT)?(?P<east>[+-])(?P<hours>00):?(?P<minutes>00)?|UTC|GMT)?)"
+    r"(?(hour)\s*(?P<zone>Z|(?:UTC|GMT)?(?P<east>[+-])"
+    r"(?P<zone_hours>00):?(?P<zone_minutes>00)?|UTC|GMT)?)"
 )
 _COMPACT_DAY = r"(?P<year>0000)(?P<month>00)(?P<day>00)"
 _DAYS = (
@@ -106,7 +100,8 @@ def parse_date_texts(
     text: Labels, date_order: str | None, date1904: bool, wall_clock: bool
 ) -> tuple[Moments, Flags]:
     """The moment of each distinct text, and whether it has a zone."""
-    moments = np.full(len(text.texts), _NOT_A_TIME)
+    wanted = WANTED_DATE + (f", read as {date_order}" if date_order else "")
+    moments = np.full(len(text.texts), NOT_A_TIME)
     has_zone = np.zeros(len(text.texts), np.bool_)
     is_blank = has_zone.copy()
     forms = []
@@ -118,27 +113,19 @@ def parse_date_texts(
             numbers = np.array([float(each.replace(",", ".")) for each in texts])
             moments[members] = from_numbers(numbers, date1904)
         elif form := _form_of(shape):
-            forms.append(_Written(members, form, _fields(form, texts)))
+            forms.append(_Written(members, form, _fields(form, texts, wall_clock)))
             has_zone[members] = bool(form["zone"]) and not wall_clock
-            for name in ("hours", "minutes") if wall_clock else ():
-                forms[-1].fields.pop(name, None)
         else:
-            break
-    else:
-        numeric = [each for each in forms if "one" in each.fields]
-        order = date_order or _order_shown(text, numeric)
-        if date_order is None:
-            _check_year_is_last(text, numeric, order)
-        for written in forms:
-            moments[written.members] = _moments(written, order)
-        members = np.flatnonzero(np.isnat(moments) & ~is_blank)
-    if len(members):
-        ordered = f", read as {date_order}" if date_order else ""
-        raise unreadable(text, members, WANTED_DATE + ordered)
+            raise unreadable(text, members, wanted)
+    order = date_order or _order_shown(text, [each for each in forms if "one" in each.fields])
+    for written in forms:
+        moments[written.members] = _moments(written, order)
+    if len(impossible := np.flatnonzero(np.isnat(moments) & ~is_blank)):
+        raise unreadable(text, impossible, wanted)
     return moments, has_zone
 
 
-def _fields(form: re.Match[str], texts: list[str]) -> dict[str, Integers]:
+def _fields(form: re.Match[str], texts: list[str], wall_clock: bool) -> dict[str, Integers]:
     # Texts of one form have one length, so their characters make a matrix.
     joined = "".join(texts).encode("ascii", "replace")
     characters = np.frombuffer(joined, np.uint8).reshape(len(texts), -1)
@@ -146,11 +133,12 @@ def _fields(form: re.Match[str], texts: list[str]) -> dict[str, Integers]:
         name: (characters[:, slice(*form.span(name))] - ord("0"))
         @ 10 ** np.arange(len(found))[::-1]
         for name, found in form.groupdict().items()
-        if found and found.isdigit()
+        if found and found.isdigit() and not (wall_clock and name.startswith("zone"))
     }
 
 
 def _order_shown(text: Labels, forms: list[_Written]) -> str:
+    """Of dates in figures alone. Where no order is proven, none makes a difference."""
     if not forms:
         return "dmy"
     members = np.concatenate([each.members for each in forms])
@@ -174,22 +162,25 @@ def _order_shown(text: Labels, forms: list[_Written]) -> str:
             f"settles it. Give {option('date_order', 'dmy')} or {option('date_order', 'mdy')}, "
             "or write dates as 2025-04-15.",
         )
-    return proven[0][1] if proven else "dmy"
-
-
-def _check_year_is_last(text: Labels, forms: list[_Written], order: str) -> None:
-    """26/03/26 and 26/04/09 lie two weeks apart with the year first, and 17 years with it last."""
-    if not forms or any(len(each.form["year"]) == 4 for each in forms):
-        return
-    last, first = (np.concatenate([_moments(e, each) for e in forms]) for each in (order, "ymd"))
-    if not np.isnat(first).any() and np.ptp(first.view(np.int64)) < np.ptp(last.view(np.int64)):
-        position = first_cell(text, np.concatenate([each.members for each in forms]))
+    order = proven[0][1] if proven else "dmy"
+    if _may_have_year_first(forms, order):
+        position = first_cell(text, members)
         raise CellError(
             position,
             f"{quoted(text.at(position))} could have its year first or last. Give "
             f"{option('date_order', 'ymd')} or {option('date_order', order)}, or write dates as "
             "2025-04-15.",
         )
+    return order
+
+
+def _may_have_year_first(forms: list[_Written], order: str) -> bool:
+    """26/03/26 and 26/04/09 lie two weeks apart with the year first, and 17 years with it last."""
+    if any(len(each.form["year"]) == 4 for each in forms):
+        return False
+    last, first = (np.concatenate([_moments(e, each) for e in forms]) for each in (order, "ymd"))
+    is_closer = np.ptp(first.view(np.int64)) < np.ptp(last.view(np.int64))
+    return bool(is_closer and not np.isnat(first).any())
 
 
 def _moments(written: _Written, order: str) -> Moments:
@@ -206,7 +197,7 @@ def _moments(written: _Written, order: str) -> Moments:
     year = fields["year"] if len(form["year"]) == 4 else full_year(fields["year"])
     hour, minute, second, part, hours, minutes = (
         fields.get(each, np.zeros(1, np.int64))
-        for each in ("hour", "minute", "second", "part", "hours", "minutes")
+        for each in ("hour", "minute", "second", "part", "zone_hours", "zone_minutes")
     )
     is_time = (hour < 24) & (minute < 60) & (second < 60) & (hours < 15) & (minutes < 60)
     if half := form.get("half"):
@@ -216,7 +207,7 @@ def _moments(written: _Written, order: str) -> Moments:
     seconds = (hour * 60 + minute - east) * 60 + second
     micro = seconds * 10**6 + part * 10**6 // 10 ** len(form.get("part") or "")
     moments = midnight(year, fields["month"], fields["day"]) + micro.astype("timedelta64[us]")
-    return np.where(is_time, moments, _NOT_A_TIME)
+    return np.where(is_time, moments, NOT_A_TIME)
 
 
 def midnight(year: Integers, month: Integers, day: Integers) -> Moments:
@@ -224,7 +215,7 @@ def midnight(year: Integers, month: Integers, day: Integers) -> Moments:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     is_day = (year >= 1900) & (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
-    return np.where(is_day, days.astype(MOMENT), _NOT_A_TIME)
+    return np.where(is_day, days.astype(MOMENT), NOT_A_TIME)
 
 
 @lru_cache(maxsize=1 << 10)

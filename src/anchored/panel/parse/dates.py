@@ -11,11 +11,7 @@ import numpy as np
 from anchored.base.blocks import look_up
 from anchored.base.columns import MOMENT, Flags, Labels, Moments
 from anchored.base.wording import option
-from anchored.panel.parse.cells import (
-    CellError,
-    Cells,
-    tidied,
-)
+from anchored.panel.parse.cells import CellError, Cells, tidied
 from anchored.panel.parse.date_texts import WANTED_DATE, from_numbers, midnight, parse_date_texts
 
 _CALENDAR = np.array(["1900", "10000"], MOMENT)
@@ -96,7 +92,13 @@ def _of_numbers(cells: Cells, date_order: str | None, date1904: bool, cells_befo
     if not _is_half_converted(cells, converted):
         return converted
     if date_order is None:
-        raise _half_converted(cells_before + int(is_number.argmax()))
+        raise CellError(
+            cells_before + int(is_number.argmax()),
+            "Excel made a date of this cell but left others in the column as text, so it has "
+            "probably swapped the day and the month. To swap them back, give "
+            f"{option('date_order', 'dmy')} or {option('date_order', 'mdy')}, as the text is "
+            "written. If it has not, retype the text.",
+        )
     return _swapped(converted)
 
 
@@ -117,15 +119,6 @@ def _swapped(moments: Moments) -> Moments:
     year, month = np.divmod(np.where(np.isnat(months), 0, months.view(np.int64)), 12)
     day = np.where(np.isnat(days), 0, (days - months).view(np.int64))
     return np.asarray(midnight(year + 1970, day + 1, month + 1) + (moments - days))
-
-
-def _half_converted(position: int) -> CellError:
-    return CellError(
-        position,
-        "Excel made a date of this cell but left others in the column as text, so it has probably "
-        f"swapped the day and the month. To swap them back, give {option('date_order', 'dmy')} or "
-        f"{option('date_order', 'mdy')}, as the text is written. If it has not, retype the text.",
-    )
 
 
 def _check_in_calendar(moments: Moments, cells_before: int) -> None:

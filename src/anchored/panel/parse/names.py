@@ -1,6 +1,7 @@
 """The cells that name things: subjects, metrics, periods and sources."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,7 +13,6 @@ from anchored.panel.parse.cells import (
     EXCEL_ERRORS,
     CellError,
     Cells,
-    first_cell,
     is_loading,
     tidied,
     unreadable,
@@ -78,8 +78,9 @@ def whole_number(text: str) -> str:
 def parse_subjects(cells: Cells) -> Labels:
     subjects = checked_names(cells, "a ticker")
     if "" in subjects.texts:
-        blanks = [code for code, text in enumerate(subjects.texts) if not text]
-        raise CellError(first_cell(subjects, blanks), "the row has a value but no ticker.")
+        raise CellError(
+            int(subjects.where("".__eq__).argmax()), "the row has a value but no ticker."
+        )
     return subjects
 
 
@@ -89,22 +90,26 @@ def parse_metrics(cells: Cells) -> Labels:
 
 def parse_sources(cells: Cells) -> Integers:
     written = tidied(cells.as_text())
-    sources = [SOURCES.get(text.lower()) for text in written.texts]
-    if unknown := [code for code, source in enumerate(sources) if source is None]:
-        raise unreadable(written, unknown, "a source (model, consensus, actual or analyst)")
-    return look_up(np.array(sources, np.int8), written.codes)
+    wanted = "a source (model, consensus, actual or analyst)"
+    _refuse(written, lambda text: text.lower() not in SOURCES, wanted)
+    return look_up(np.array([SOURCES[e.lower()] for e in written.texts], np.int8), written.codes)
 
 
 def checked_names(cells: Cells, wanted: str) -> Labels:
     names = tidied(cells.as_text())
     joined = "".join(names.texts)
-    suspect = "#" in joined or "\0" in joined or "..." in joined
-    if suspect and (bad := [code for code, text in enumerate(names.texts) if _is_fault(text)]):
-        raise unreadable(names, bad, wanted)
+    # One look at all the names shows whether any can be at fault.
+    if "#" in joined or "\0" in joined or "..." in joined:
+        _refuse(names, _is_fault, wanted)
     if max(map(len, names.texts), default=0) > LONGEST_NAME:
-        too_long = [code for code, text in enumerate(names.texts) if len(text) > LONGEST_NAME]
-        raise unreadable(names, too_long, f"{wanted} of up to {LONGEST_NAME} characters")
+        shorter = f"{wanted} of up to {LONGEST_NAME} characters"
+        _refuse(names, lambda text: len(text) > LONGEST_NAME, shorter)
     return names
+
+
+def _refuse(names: Labels, is_bad: Callable[[str], bool], wanted: str) -> None:
+    if bad := [code for code, text in enumerate(names.texts) if is_bad(text)]:
+        raise unreadable(names, bad, wanted)
 
 
 def _is_fault(text: str) -> bool:

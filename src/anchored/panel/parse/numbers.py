@@ -33,8 +33,9 @@ _SPACERS = " '\N{RIGHT SINGLE QUOTATION MARK}"
 _CURRENCY = r"(?:US|HK|NZ|NT|[ACRS])?\$|[€£¥￥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|AUD|HKD|CNY|KRW|INR|SEK"
 _PARTS = re.compile(rf"([^0.,]*)([0.,](?:[0.,{_SPACERS}]*[0.,])?)([eE][+-]?0{{1,3}})?([^0]*)")
 _DECORATION = re.compile(f" |{_CURRENCY}")
-_SIGN_OF = {"|": "", "+|": "", "(|)": "-"} | {
-    around: "-" for minus in _MINUS for around in (f"{minus}|", f"|{minus}")
+# By what stands around the digits, which the bar stands for.
+_SIGN_OF = {"|": 1, "+|": 1, "(|)": -1} | {
+    around: -1 for minus in _MINUS for around in (f"{minus}|", f"|{minus}")
 }
 
 
@@ -58,7 +59,7 @@ class _Form(NamedTuple):
     """Texts that are written alike."""
 
     members: Integers
-    sign: str
+    sign: int
     digits: slice
     # Of ten: -2 after a percent sign, and 9 after a B.
     power: int
@@ -139,7 +140,7 @@ def _parse_text(text: Labels, decimal: str | None, usual: str | None) -> Floats:
         plain = digits.translate(_MARKS[mark].to_plain).split("\n")
         # As an exponent, so that 7.1% is exactly 0.071.
         plain = [f"{each}e{form.power}" for each in plain] if form.power else plain
-        numbers[form.members] = np.fromiter(map(float, plain), np.float64) * float(form.sign + "1")
+        numbers[form.members] = np.fromiter(map(float, plain), np.float64) * form.sign
     return numbers[text.codes]
 
 
@@ -165,9 +166,8 @@ def _forms(shape: str, members: Integers, texts: Sequence[str]) -> list[_Form]:
     settled = form._replace(
         members=members[fraction], marks=("point" if "." in digits else "comma",)
     )
-    return [
-        each for each in (settled, form._replace(members=members[~fraction])) if len(each.members)
-    ]
+    unsettled = form._replace(members=members[~fraction])
+    return [each for each in (settled, unsettled) if len(each.members)]
 
 
 def _decimal_mark(text: Labels, forms: list[_Form], usual: str | None) -> str:

@@ -33,8 +33,6 @@ class Periods(NamedTuple):
 
 
 class PeriodRules(NamedTuple):
-    date_order: str | None = None
-    date1904: bool = False
     # A vendor's own codes for lengths, in upper case.
     lengths: Mapping[str, int] = {}
     # For rows that state no length.
@@ -43,7 +41,9 @@ class PeriodRules(NamedTuple):
     is_snapshot: bool = False
 
 
-def parse_period_labels(cells: Cells, rules: PeriodRules) -> Labels:
+def parse_period_labels(
+    cells: Cells, date_order: str | None = None, date1904: bool = False
+) -> Labels:
     """Each in one spelling: 2025Q1, 2025-03 or 2025-03-31. Any other label is kept."""
     labels = checked_names(cells, "a period").mapped(whole_number)
     texts = list(map(period_label, labels.texts))
@@ -54,9 +54,7 @@ def parse_period_labels(cells: Cells, rules: PeriodRules) -> Labels:
     if any(is_day):
         dated = [each if found else "" for each, found in zip(texts, is_day, strict=True)]
         try:
-            days, _ = parse_dates(
-                Cells(Labels.of(dated)), rules.date_order, rules.date1904, wall_clock=True
-            )
+            days, _ = parse_dates(Cells(Labels.of(dated)), date_order, date1904, wall_clock=True)
         except CellError as error:
             raise CellError(first_cell(labels, [error.position]), str(error)) from None
         written = days.astype("datetime64[D]").astype(str).tolist()
@@ -70,17 +68,16 @@ def combine_periods(
     """Any of the columns may be empty. Each distinct row is worked out once."""
     rows, distinct = Labels.distinct_rows([label, year, end, length])
     combined = [_combined(rules, *parts) for parts in distinct]
-    if rolling := [code for code, (text, _) in enumerate(combined) if is_rolling(text)]:
-        position = int(np.isin(rows, rolling).argmax())
+    labels = Labels(rows, [text for text, _ in combined])
+    if (rolling := labels.where(is_rolling)).any():
+        position = int(rolling.argmax())
         raise CellError(
             position,
-            f"{quoted(combined[rows[position]][0])} is a rolling period. Its meaning changes over "
+            f"{quoted(labels.at(position))} is a rolling period. Its meaning changes over "
             "time, which fakes a revision. Name the period itself, such as 2025Q1 or FY2025.",
         )
     ends = np.array([day or "NaT" for _, day in combined], MOMENT)
-    return Periods(
-        Labels(rows, [text for text, _ in combined]), None if np.isnat(ends).all() else ends[rows]
-    )
+    return Periods(labels, None if np.isnat(ends).all() else ends[rows])
 
 
 def _combined(rules: PeriodRules, label: str, year: str, end: str, length: str) -> tuple[str, str]:

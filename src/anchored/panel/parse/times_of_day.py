@@ -6,13 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anchored.base.columns import Labels
-from anchored.panel.parse.cells import (
-    NO_DATA,
-    CellError,
-    Cells,
-    tidied,
-    unreadable,
-)
+from anchored.panel.parse.cells import NO_DATA, CellError, Cells, tidied, unreadable
 from anchored.panel.parse.dates import parse_dates
 
 _WANTED_TIME = "a time of day without a zone, such as 16:30"

@@ -16,7 +16,8 @@ _NAMES = {
 }  # fmt: skip
 _SHARED_SIGNS = {"$": "..D|MXN|BRL|CLP|COP|ARS", "¥": "JPY|CNY"}
 _SIGN = r"(?:\b(?:US|HK|NZ|NT|[ACRS]))?\$|[€£¥₩₹]"
-_CURRENCY = rf"{_SIGN}|\b(?:{_CODES}|RMB|YEN|EUROS?|WON|RS)"
+_CURRENCY_WORD = rf"\b(?:{_CODES}|RMB|YEN|EUROS?|WON|RS)"
+_CURRENCY = f"{_SIGN}|{_CURRENCY_WORD}"
 # These are slow to compile, and a plain table needs none, so they stay text until they are used.
 _SCALES = {
     scale: (
@@ -31,7 +32,7 @@ _SCALES = {
         (1e9, "billions?|bn|bln", "b|bn|bil|bln"),
     )
 }
-_STATED_CURRENCY = rf"(?i){_SIGN}|\b(?:{_CODES}|RMB|YEN|EUROS?|WON|RS)(?=(?:mm?|[mb]n|k)?\b)"
+_STATED_CURRENCY = rf"(?i){_SIGN}|{_CURRENCY_WORD}(?=(?:mm?|[mb]n|k)?\b)"
 # What follows or is set apart is the unit of something else.
 _OTHER_UNIT = (
     r"(?i)[,;(]?[^,;(]*\b(?:shares?|price|cap|units|volumes?|target)\b[^,;)]*"

@@ -7,14 +7,20 @@ from collections.abc import Sequence
 from anchored.base.errors import PanelError, quoted
 from anchored.base.wording import option
 from anchored.panel.choices.options import ReadOptions
-from anchored.panel.layouts.headers import DATES, VALUES, fold, has_all, named_columns
+from anchored.panel.layouts.declared import WIDE
+from anchored.panel.layouts.headers import (
+    DATES,
+    KEY_PARTS,
+    QUALIFIERS,
+    VALUES,
+    fold,
+    has_all,
+    named_columns,
+)
 from anchored.panel.layouts.tables.headings import Heading, read_heading
-from anchored.panel.layouts.tables.plan import ColumnSet
+from anchored.panel.layouts.tables.plan import ColumnSet, Plan
 from anchored.panel.model import Origin
 from anchored.rule.sets.metric_names import usual_metric
-
-KEY_PARTS = ("metric", "period", "year", "period_end", "period_length", "basis", "apart")
-QUALIFIERS = ("report_date", "currency", "units", "model_kind", "analyst_count", "analyst_stdev")
 
 _SHARED = ("subject", *KEY_PARTS, *QUALIFIERS, *DATES, "time", "report_time", "has_reported")
 _MAY_MEAN_OTHER_THINGS = ("house", "own", "act", "mean")
@@ -25,15 +31,15 @@ _FILE_NAMES = {
 }
 
 
-def sets_by_meaning(
+def plan_by_meaning(
     texts: Sequence[str], options: ReadOptions, origin: Origin, *, has_subject: bool
-) -> tuple[list[ColumnSet], list[str]]:
-    """The table's columns of values with those that go with them, and what was assumed."""
+) -> Plan | None:
+    """The table's columns of values with those that go with them."""
     given = options.columns
     # One company's announcements may have its ticker in the file's name alone.
     says_who = has_subject or options.subject or has_all(texts, ["subject"], given)
     if not (says_who or has_all(texts, ["report_date"], given)):
-        return [], []
+        return None
     plain = named_columns(texts, VALUES, given, origin)
     if "consensus" not in plain or options.source or "value" in given:
         plain |= named_columns(texts, ["value"], given, origin)
@@ -48,11 +54,13 @@ def sets_by_meaning(
     if options.source == "analyst" or "analyst" in given:
         shared |= named_columns(texts, ["analyst"], given, origin)
 
-    groups = _groups(texts, plain, shared, options, origin)
-    assumed: list[str] = []
-    sets = [_with_source(each, shared, texts, options, origin, assumed) for each in groups]
-    sets = [each for each in sets if each.columns.keys() & {*VALUES, "value"}]
-    return _reported_with_eps(sets), assumed
+    sets, assumed = [], []
+    for group in _groups(texts, plain, shared, options, origin):
+        columns = shared | group.columns
+        if "value" in columns:
+            assumed += _settle_source(columns, texts, options, origin)
+        sets.append(group._replace(columns=columns))
+    return Plan(WIDE, _reported_with_eps(sets), assumed=assumed) if sets else None
 
 
 def _reported_with_eps(sets: list[ColumnSet]) -> list[ColumnSet]:
@@ -118,21 +126,17 @@ def _groups(
 
 def _with_bare_actuals(headings: dict[int, Heading]) -> dict[int, Heading]:
     """Beside a report's date and an estimate of EPS, a plain EPS is the result."""
-    whose = defaultdict(set)
-    for each in headings.values():
-        whose[usual_metric(each.metric).family].add(each.whose)
-    estimated = {
-        usual_metric(each.metric).family: each.metric
-        for each in headings.values()
-        if each.whose in ("consensus", "value")
-    }
-    return {
-        at: Heading("actual", estimated[family], "")
-        if not each.whose
-        and (family := usual_metric(each.metric).family) in estimated
-        and "actual" not in whose[family]
-        else each
+    family = {at: usual_metric(each.metric).family for at, each in headings.items()}
+    reported = {family[at] for at, each in headings.items() if each.whose == "actual"}
+    awaited = {
+        family[at]: each.metric
         for at, each in headings.items()
+        if each.whose in ("consensus", "value") and family[at] not in reported
+    }
+    return headings | {
+        at: Heading("actual", awaited[family[at]], "")
+        for at, each in headings.items()
+        if not each.whose and family[at] in awaited
     }
 
 
@@ -153,40 +157,33 @@ def _grouped(headings: dict[int, Heading], texts: Sequence[str], origin: Origin)
     ]
 
 
-def _with_source(
-    group: ColumnSet,
-    shared: dict[str, int],
-    texts: Sequence[str],
-    options: ReadOptions,
-    origin: Origin,
-    assumed: list[str],
-) -> ColumnSet:
-    """Settle whose the column `value` is, from the user's word or the columns beside it."""
-    columns = shared | group.columns
-    if "value" not in columns:
-        return group._replace(columns=columns)
-    header = quoted(texts[columns["value"]])
+def _settle_source(
+    columns: dict[str, int], texts: Sequence[str], options: ReadOptions, origin: Origin
+) -> list[str]:
+    """Rename the column `value` for whose it is, and say what was assumed. Analysts' keep it."""
     source = options.source or ("analyst" if "analyst" in columns else None)
-    if source is None and "consensus" in columns:
-        del columns["value"]
-        return group._replace(columns=columns)
-    if source is None:
-        heading = read_heading(texts[columns["value"]])
-        is_estimate = heading is None or heading.whose == "value"
-        if is_estimate and columns.keys() & {"model", "actual"}:
-            source, why = "consensus", ""
-        elif source := _source_in_name(origin):
-            why = ", from the file's name"
-        else:
-            raise PanelError(
-                f"{origin} does not say whose numbers the column {header} holds. Give "
-                f"{option('source', 'consensus')}, or model, actual or analyst."
-            )
-        if source not in columns:
-            assumed.append(f"The column {header} is taken as {source}{why}.")
-    if source != "analyst":
-        columns.setdefault(source, columns.pop("value"))
-    return group._replace(columns=columns, source=source)
+    if source == "analyst":
+        return []
+    at = columns.pop("value")
+    if source:
+        columns.setdefault(source, at)
+    if source or "consensus" in columns:
+        return []
+    header, heading = quoted(texts[at]), read_heading(texts[at])
+    is_estimate = heading is None or heading.whose == "value"
+    if is_estimate and columns.keys() & {"model", "actual"}:
+        source, why = "consensus", ""
+    elif source := _source_in_name(origin):
+        why = ", from the file's name"
+    else:
+        raise PanelError(
+            f"{origin} does not say whose numbers the column {header} holds. Give "
+            f"{option('source', 'consensus')}, or model, actual or analyst."
+        )
+    if source in columns:
+        return []
+    columns[source] = at
+    return [f"The column {header} is taken as {source}{why}."]
 
 
 def _names_of(origin: Origin) -> tuple[str, str]:

@@ -40,22 +40,20 @@ def _most(sample: list[str], holds: Callable[[str], object]) -> bool:
 
 
 def holds_dates(rows: Body, at: int, header: str, sample: list[str]) -> bool:
-    numbers = rows.cells[at].numbers
-    if sample and _most(sample, is_written_date):
+    if _most(sample, is_written_date):
         return True
-    if numbers is not None:
-        found = np.flatnonzero(~np.isnan(numbers))[:SAMPLE]
-        serials = numbers[found].tolist()
+    numbers, number_format = rows.cells[at].numbers, ""
+    if numbers is None:
+        serials = np.array([int(each) if re.fullmatch("[0-9]{5}", each) else 0 for each in sample])
     else:
-        found, serials = (
-            np.arange(0),
-            [int(e) if re.fullmatch("[0-9]{5}", e) else 0 for e in sample],
-        )
-    if not serials or not all(int(min(abs(each), 1e6)) in _SERIALS for each in serials):
+        found = np.flatnonzero(~np.isnan(numbers))[:SAMPLE]
+        serials = np.abs(numbers[found])
+    if not len(serials) or serials.min() < _SERIALS.start or serials.max() >= _SERIALS.stop:
         return False
-    formats = rows.grid.number_formats(rows.numbers_in_file[found[:1]], at) if len(found) else None
-    if formats and any(formats.tolist()):
-        return is_date_format(formats.at(0))
+    if numbers is not None:
+        number_format = rows.grid.number_formats(rows.numbers_in_file[found[:1]], at).at(0)
+    if number_format:
+        return is_date_format(number_format)
     return bool(_DATE_HEADER.search(fold(header))) or len(serials) >= 5
 
 
@@ -74,10 +72,9 @@ def kind_of(header: str, sample: list[str], is_dated: bool) -> str | None:
         return name
     if is_dated and all(_is_month_end(each) for each in sample):
         return "period_end"
-    if PERIOD_HEADER.search(fold(header)) and (is_dated or not _most(sample, str.isdecimal)):
+    may_be_labels = not _most(sample, str.isdecimal) or all(len(each) == 1 for each in sample)
+    if PERIOD_HEADER.search(fold(header)) and (is_dated or may_be_labels):
         return "period_end" if is_dated else "period"
-    if PERIOD_HEADER.search(fold(header)) and all(len(each) == 1 for each in sample):
-        return "period"
     return "analyst" if _ANALYST_HEADER.search(fold(header)) else None
 
 

@@ -59,6 +59,8 @@ def stacked_headings(
 
     An upper heading spans the blank cells to its right, as a merged cell does.
     """
+    if not any(upper) or sum(map(bool, lower)) < 2:
+        return None
     width = max(len(upper), len(lower))
     upper, lower = ([e.strip() for e in row] + [""] * (width - len(row)) for row in (upper, lower))
     texts = [below or above for above, below in zip(upper, lower, strict=True)]
@@ -70,13 +72,13 @@ def stacked_headings(
         if above:
             spanning = above if own else ""
         shared = read_heading(spanning)
-        if own and spanning and not (shared and _say_the_same_thing(shared, own)):
+        if own and spanning and not (shared and _both_say_one_part(shared, own)):
             texts[at] = f"{spanning} {below}"
             is_header |= shared is not None
     return texts if is_header else None
 
 
-def _say_the_same_thing(one: Heading, other: Heading) -> bool:
+def _both_say_one_part(one: Heading, other: Heading) -> bool:
     both_say_whose = not {one.whose, other.whose} & {"", "value"}
     return both_say_whose or bool((one.metric and other.metric) or (one.period and other.period))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import Column, Integers, Labels
+from anchored.base.columns import Column, Flags, Floats, Integers, Labels
 from anchored.panel.choices.options import SCALES
 from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.declared import SNAPSHOTS, DeclaredLayout
@@ -91,19 +91,19 @@ def _with_basis(rows: Body, metric: Labels) -> Labels:
 
 
 def _scale(rows: Body, metric: Labels, stated_in_name: Labels) -> dict[str, Column]:
-    def scales(texts: Labels) -> np.ndarray:
+    def scales(texts: Labels) -> Floats:
         each = [SCALES.get(text) or stated_scale([text]) or np.nan for text in texts.texts]
         return np.array(each, np.float64)[texts.codes]
 
-    is_renamed = stated_in_name.mapped(lambda name: "" if _without_units(name) == name else name)
-    if not ("units" in rows or rows.options.units or any(is_renamed.texts)):
+    with_unit = stated_in_name.mapped(lambda name: "" if _without_units(name) == name else name)
+    if not ("units" in rows or rows.options.units or any(with_unit.texts)):
         return {}
     scale = scales(rows.texts("units"))
     if "units" in rows and np.isnan(scale).all():
         rows.give_back("units")
-    scale = np.where(np.isnan(scale), scales(is_renamed), scale)
+    scale = np.where(np.isnan(scale), scales(with_unit), scale)
     scale[np.isnan(scale)] = SCALES.get(rows.options.units or "", np.nan)
-    scale[metric.where(lambda name: bool(_PER_SHARE_OR_RATIO.search(name)))] = np.nan
+    scale[metric.where(_PER_SHARE_OR_RATIO.search)] = np.nan
     return {} if np.isnan(scale).all() else {"scale": scale}
 
 
@@ -126,3 +126,8 @@ def with_signs(further: dict[str, Column], signs: Labels) -> dict[str, Column]:
     return (
         further if "currency" in further or not any(signs.texts) else further | {"currency": signs}
     )
+
+
+def check_analysts_are_named(rows: Body, column: str, is_analysts: Flags) -> None:
+    unnamed = is_analysts & rows.texts("analyst").where("".__eq__)
+    rows.refuse(column, unnamed, "an analyst's estimate needs a name under analyst.")

@@ -5,9 +5,10 @@ import numpy as np
 from anchored.base.columns import NOT_A_TIME, Column, Flags, Integers, Labels, Moments, any_in_group
 from anchored.panel.choices.options import SCALES
 from anchored.panel.layouts.body import Body
+from anchored.panel.layouts.declared import LONG
 from anchored.panel.layouts.observations import Observations
-from anchored.panel.layouts.tables.keys import row_facts, with_signs
-from anchored.panel.layouts.tables.plan import LONG, Plan
+from anchored.panel.layouts.tables.keys import check_analysts_are_named, row_facts, with_signs
+from anchored.panel.layouts.tables.plan import Plan
 from anchored.panel.model import LIVE, Panel, Reading, Source
 from anchored.panel.parse.names import SOURCE_NAMES, SOURCES, TOTALS
 from anchored.panel.parse.numbers import currency_signs
@@ -30,7 +31,8 @@ _WRITTEN = (
 )
 
 
-def read_long(rows: Body, plan: Plan) -> Observations:
+def read_long(body: Body, plan: Plan) -> Observations:
+    rows = body.named(body.columns)
     (value,) = rows.numbers(["value"])
     blank = np.isnan(value)
     # Empty rows, footnotes and totals name no source, and are no observations.
@@ -123,14 +125,11 @@ def _is_blank_among_dated(blank: Flags, source: Integers) -> Flags:
 
 def _with_analysts(rows: Body, source: Integers, further: dict[str, Column]) -> Integers:
     """A column named as the analyst's makes single estimates of the consensus rows beside it."""
-    unnamed = rows.texts("analyst").where("".__eq__) if "analyst" in rows else np.True_
     if "analyst" in rows.options.columns or rows.options.source == "analyst":
-        source = np.where((source == Source.CONSENSUS) & ~unnamed, np.int8(Source.ANALYST), source)
-    is_analysts = source == Source.ANALYST.value
-    if is_analysts.any():
-        rows.refuse(
-            "source", is_analysts & unnamed, "an analyst's estimate needs a name under analyst."
-        )
+        is_single = (source == Source.CONSENSUS) & rows.texts("analyst").where(bool)
+        source = np.where(is_single, np.int8(Source.ANALYST), source)
+    if (is_analysts := source == Source.ANALYST.value).any():
+        check_analysts_are_named(rows, "source", is_analysts)
     elif further.pop("analyst", None) is not None:
         rows.give_back("analyst")
     return source

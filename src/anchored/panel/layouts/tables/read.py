@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from anchored.panel.choices.options import SCALES, ReadOptions
 from anchored.panel.layouts.body import Body
+from anchored.panel.layouts.declared import LONG
 from anchored.panel.layouts.headers import KINDS, Header, fold
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.layouts.tables.long import read_long
-from anchored.panel.layouts.tables.plan import LONG, Plan
+from anchored.panel.layouts.tables.plan import Plan
 from anchored.panel.layouts.tables.unused_columns import check_unused_columns
 from anchored.panel.layouts.tables.wide.read import read_wide
 from anchored.panel.parse.cells import tidy
@@ -31,10 +32,9 @@ def read_planned(grid: Grid, plan: Plan, options: ReadOptions) -> Observations:
         for name, at in each.columns.items()
     }
     body = Body(grid, Header(plan.row, plan.texts, plan.sets[0].columns), options, wanted)
-    read = read_long if plan.name == LONG else read_wide
-    found = read(body.named(body.columns) if plan.name == LONG else body, plan)
+    found = read_long(body, plan) if plan.name == LONG else read_wide(body, plan)
     used = plan.positions - body.given_back
-    reads_actuals = plan.name == LONG or any("actual" in each.columns for each in plan.sets)
+    reads_actuals = plan.name == LONG or "actual" in plan.names
     to_judge = {at: text for at, text in judged.items() if at not in used}
     check_unused_columns(body, to_judge, found, reads_actuals=reads_actuals)
     unused = tuple(tidy(text) for at, text in headers.items() if at not in used)
@@ -45,14 +45,13 @@ def _with_titled_units(plan: Plan, options: ReadOptions) -> tuple[Plan, ReadOpti
     """A title such as "EUR millions" speaks for the columns that do not speak for themselves."""
     scale = stated_scale(plan.titles)
     units = next((word for word, size in SCALES.items() if size == scale), None)
-    has_currency = any(
-        each.columns.keys() & {"currency", "units"} or stated_currency([each.metric or ""])
-        for each in plan.sets
-    )
     # Without a unit beside it, a sign in a title may be that of a price or a ticker.
-    currency = stated_currency(plan.titles) if units and not has_currency else None
     if not units or options.units:
         return plan, options
+    has_currency = plan.names & {"currency", "units"} or any(
+        stated_currency([each.metric or ""]) for each in plan.sets
+    )
+    currency = None if has_currency else stated_currency(plan.titles)
     note = f"By the title, amounts are in {' '.join(filter(None, (currency, units)))}."
     return (
         plan._replace(assumed=[*plan.assumed, note]),

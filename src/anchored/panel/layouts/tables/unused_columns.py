@@ -24,7 +24,7 @@ from anchored.panel.layouts.tables.column_kinds import (
     holds_labels,
     kind_of,
 )
-from anchored.panel.model import LIVE, Source
+from anchored.panel.model import LIVE, Keys, Source
 from anchored.panel.parse.cells import NO_DATA, tidied, tidy
 from anchored.panel.parse.names import SOURCE_NAMES, subject_identity
 from anchored.panel.parse.numbers import share_of_numbers
@@ -57,8 +57,7 @@ def check_unused_columns(
         _check_decimal_comma(rows, at, header, sample)
         is_dated = holds_dates(rows, at, header, sample)
         name = kind_of(header, sample, is_dated)
-        if (differing := table.split_by(column, name, header, is_dated)) is not None:
-            raise _splits(found, header, name, column, table, differing)
+        table.check_not_split(column, name, header, is_dated)
         if is_dated and table.has_live and not _OF_SOMETHING_ELSE.search(fold(header)):
             raise _dates(found, header)
 
@@ -91,18 +90,29 @@ class _Table:
         is_estimate = np.isin(self.found.source, [Source.MODEL, Source.CONSENSUS, Source.ANALYST])
         return bool((is_estimate & (self.found.timestamp == LIVE)).any())
 
-    def split_by(self, column: Labels, name: str | None, header: str, is_dated: bool) -> int | None:
-        """An observation whose key the column splits into series, if there is one."""
+    def check_not_split(
+        self, column: Labels, name: str | None, header: str, is_dated: bool
+    ) -> None:
+        """`name` is ours for what the column seems to hold."""
         if len(set(column.texts)) < 2:
-            return None
+            return
         if name and name != "analyst":
             filled = column.where(bool) if name != "basis" else np.ones(len(column), np.bool_)
             differs = _differs(self.key, column, filled)
         elif name or (not is_dated and holds_labels(header, column)):
             differs = _differs(self.series, column, self.found.source != Source.ACTUAL.value)
         else:
-            return None
-        return int(differs.argmax()) if differs.any() else None
+            return
+        if differs.any():
+            at = int(differs.argmax())
+            key = Keys(self.found.subject, self.found.metric, self.found.period).name(at)
+            cells = listed(column[self.key == self.key[at]].compact().texts, 3)
+            looks = f" looks like the {'listing' if name == 'apart' else name}, and" if name else ""
+            raise PanelError(
+                f"{self.found.origin}: the column {quoted(header)}{looks} tells apart rows of "
+                f"{key} that would otherwise be merged ({cells}). "
+                f"{_ways_on(header, name or 'apart')}"
+            )
 
 
 def _names_actuals(header: str) -> bool:
@@ -122,9 +132,7 @@ def _differs(group: Integers, column: Labels, among: Flags) -> Flags:
 
 def _check_decimal_comma(rows: Body, at: int, header: str, sample: list[str]) -> None:
     """Without quotes, 2,42 puts its 42 into the next column."""
-    values = {
-        place for name, place in rows.columns.items() if name in ("value", "model", "consensus")
-    }
+    values = [rows.columns.get(name) for name in ("value", "model", "consensus")]
     if not rows.grid.has_commas_between_cells or at - 1 not in values:
         return
     is_digits = tidied(rows.cells[at].as_text()).where(str.isdecimal)
@@ -132,28 +140,13 @@ def _check_decimal_comma(rows: Body, at: int, header: str, sample: list[str]) ->
     if not is_digits.any() or (is_counts and not re.search("note|comment|remark", fold(header))):
         return
     is_whole = tidied(rows.cells[at - 1].as_text()).where(lambda e: e.lstrip("-").isdecimal())
-    rows.named({"value": at - 1}).refuse(
-        "value",
-        is_whole & is_digits,
-        f"this number seems to go on in the column {quoted(header)}. Write its decimal comma as a "
-        f"point or, if it does not, give {option('ignore', tidy(header))}.",
-    )
-
-
-def _splits(
-    found: Observations, header: str, name: str | None, column: Labels, table: _Table, at: int
-) -> PanelError:
-    key = " ".join(
-        filter(None, (each.at(at) for each in (found.subject, found.metric, found.period)))
-    )
-    cells = listed(column[table.key == table.key[at]].compact().texts, 3)
-    looks = {None: "", "apart": " looks like the listing, and"}.get(
-        name, f" looks like the {name}, and"
-    )
-    return PanelError(
-        f"{found.origin}: the column {quoted(header)}{looks} tells apart rows of {key} that would "
-        f"otherwise be merged ({cells}). {_ways_on(header, name or 'apart')}"
-    )
+    if (is_cut := is_whole & is_digits).any():
+        raise rows.error_at(
+            int(is_cut.argmax()),
+            at - 1,
+            f"this number seems to go on in the column {quoted(header)}. Write its decimal comma "
+            f"as a point or, if it does not, give {option('ignore', tidy(header))}.",
+        )
 
 
 def _ways_on(header: str, name: str) -> str:

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchored.base.columns import Column, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import NOT_A_TIME, Column, Flags, Floats, Integers, Labels, Moments
 from anchored.panel.layouts.body import Body
-from anchored.panel.layouts.declared import ANNOUNCEMENTS
+from anchored.panel.layouts.declared import ANALYSTS, ANNOUNCEMENTS
 from anchored.panel.layouts.headers import fold
 from anchored.panel.layouts.observations import Observations, end_to_end
-from anchored.panel.layouts.tables.keys import row_facts, with_signs
+from anchored.panel.layouts.tables.keys import check_analysts_are_named, row_facts, with_signs
 from anchored.panel.layouts.tables.plan import ColumnSet, Plan
 from anchored.panel.layouts.tables.wide import stamping
 from anchored.panel.layouts.tables.wide.values import (
     RESULTS,
+    Notes,
     marked_as_actual,
     parse_values,
     wide_values,
@@ -45,30 +46,21 @@ def read_wide(body: Body, plan: Plan) -> Observations:
             body.reads("subject", [body.header("subject").lower()]),
             "a second header starts here, with other periods. Give each table its own file.",
         )
-    parsed = parse_values(body, plan.sets)
-    readers = [_SetReader(body.named(each.columns), each, plan, parsed) for each in plan.sets]
+    parsed, notes = parse_values(body, plan.sets), Notes(plan.name, [*plan.assumed])
+    readers = (_SetReader(body, each, plan, parsed, notes) for each in plan.sets)
     parts = [part for reader in readers for part in reader.read()]
-    is_announcements = any(each.is_announcements for each in readers)
-    assumed = [*plan.assumed, *(note for each in readers for note in each.assumed)]
-    reading = Reading(
-        layout=ANNOUNCEMENTS if is_announcements and not plan.layout else plan.name,
-        assumed=tuple(dict.fromkeys(assumed)),
-        unread=tuple(dict.fromkeys(note for each in readers for note in each.unread)),
-        cells_without_value=sum(each.cells_without_value for each in readers),
-    )
-    return replace(end_to_end(parts), reading=reading)
+    return replace(end_to_end(parts), reading=notes.reading())
 
 
 class _SetReader:
-    """Reads one set of a table's columns, and keeps what it assumed."""
+    """Dates the values of one set of a table's columns, and makes observations of them."""
 
     def __init__(
-        self, rows: Body, columns: ColumnSet, plan: Plan, parsed: dict[int, Floats]
+        self, body: Body, columns: ColumnSet, plan: Plan, parsed: dict[int, Floats], notes: Notes
     ) -> None:
-        self.rows, self.columns, self.layout = rows, columns, plan.layout
-        self.values, self.cells_without_value, self.assumed, self.unread = wide_values(
-            rows, parsed, plan.layout
-        )
+        self.rows = rows = body.named(columns.columns)
+        self.layout, self.notes = plan.layout, notes
+        self.values = wide_values(rows, parsed, self.layout, notes)
         self.facts = row_facts(rows, columns, self.layout)
         self.dates, self.zoned = rows.dates(
             stamping.stamping_columns(rows, self.values), wall_clock=bool(self.layout)
@@ -114,7 +106,7 @@ class _SetReader:
                 is_plain and stamping.is_one_report_a_row(self.facts, days, self.values["actual"])
             ):
                 self.dates["report_date"] = self.dates.pop("timestamp")
-                self.assumed.append(f"The column {header!r} is the announcement.")
+                self.notes.assumed.append(f"The column {header!r} is the announcement.")
         elif (
             is_plain
             and "report_date" in self.dates
@@ -122,7 +114,7 @@ class _SetReader:
             and stamping.are_period_ends(self.facts, days, self.dates["report_date"])
         ):
             self.facts = self.facts._replace(period=_day_labels(self.dates.pop("timestamp")))
-            self.assumed.append(f"The column {header!r} is the period's end.")
+            self.notes.assumed.append(f"The column {header!r} is the period's end.")
 
     def _has_model(self) -> bool:
         return "model" in self.values and not np.isnan(self.values["model"]).all()
@@ -131,7 +123,7 @@ class _SetReader:
         """Where rows have no period, their announcements tell them apart."""
         facts = self.facts
         if set(facts.period.texts) == {NEXT_REPORT}:
-            self.assumed.append(
+            self.notes.assumed.append(
                 "The table names no period, so its values are taken to be for the next report. "
                 "They give no revision."
             )
@@ -146,14 +138,16 @@ class _SetReader:
 
     def _take_as_announcements(self) -> None:
         if self.values.keys() - RESULTS:
-            self.assumed.append(
+            self.notes.assumed.append(
                 "Estimates have no date, so each is stamped on the day before its announcement."
             )
         if not any(self.facts.metric.texts) and not self._has_model():
-            self.assumed.append("The table names no metric, so it is taken as EPS.")
+            self.notes.assumed.append("The table names no metric, so it is taken as EPS.")
             self.facts = self.facts._replace(metric=Labels.repeat("eps", len(self.rows)))
         if self.layout:
             self.facts = self.facts._replace(period=self.facts.period.mapped(_as_quarter))
+        else:
+            self.notes.layout = ANNOUNCEMENTS
 
     def _marked_results(self, stamps: dict[str, Moments]) -> dict[str, Floats]:
         """The values that change where rows are marked as actuals. Their stamps are added."""
@@ -165,7 +159,7 @@ class _SetReader:
         if others and self.dates.keys() - {"report_date"}:
             # A history may mark its old periods with hindsight.
             return {}
-        self.assumed.append("Rows marked A or Actual have reported.")
+        self.notes.assumed.append("Rows marked A or Actual have reported.")
         stamps["actual"] = stamps["has_reported"] = np.where(
             np.isnat(stamps[name]), LIVE, stamps[name]
         )
@@ -180,7 +174,11 @@ class _SetReader:
     def _source(self, name: str) -> Source:
         if name == "prior_consensus" and "prior_consensus_date" in self.dates:
             return Source.CONSENSUS
-        return SOURCES[self.columns.source or "" if name == "value" else name]
+        if name != "value":
+            return SOURCES[name]
+        if self.layout and self.layout.shape != ANALYSTS:
+            return SOURCES[self.rows.options.source or "consensus"]
+        return Source.ANALYST
 
     def _further(self, name: str, source: Source) -> dict[str, Column]:
         further = {
@@ -191,7 +189,7 @@ class _SetReader:
         if name not in RESULTS and "report_date" in self.dates:
             # Of a report that has been made, the date may not have been known with the estimate.
             further["report_date"] = np.where(
-                self.is_reported, stamping.NOT_A_TIME, self.dates["report_date"]
+                self.is_reported, NOT_A_TIME, self.dates["report_date"]
             )
             if self.is_announcements and f"{name}_date" not in self.dates:
                 further |= self._known_after()
@@ -201,14 +199,13 @@ class _SetReader:
         """The estimate for a coming report is newer than the company's last one in the table."""
         days = self.dates["report_date"]
         latest = stamping.latest_report(self.facts.subject, days, self.is_reported)
-        latest[self.is_reported] = stamping.NOT_A_TIME
+        latest[self.is_reported] = NOT_A_TIME
         return {} if np.isnat(latest).all() else {"known_after": latest}
 
     def _part(self, name: str, found: Flags, stamps: Moments, values: Floats) -> Observations:
         source = self._source(name)
         if source == Source.ANALYST:
-            unnamed = self.rows.texts("analyst").where("".__eq__) & found
-            self.rows.refuse(name, unnamed, "an analyst's estimate needs a name under analyst.")
+            check_analysts_are_named(self.rows, name, found)
         row: Integers | slice = slice(None) if found.all() else np.flatnonzero(found)
         timestamp = stamps[row]
         if (undated := np.isnat(timestamp)).any():

@@ -4,13 +4,12 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from anchored.base.columns import DAY, MOMENT, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import DAY, MOMENT, NOT_A_TIME, Flags, Floats, Integers, Labels, Moments
 from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.headers import DATES
 from anchored.panel.layouts.tables.keys import RowFacts
 from anchored.panel.model import LIVE
 
-NOT_A_TIME = np.datetime64("NaT", "us")
 # A report comes within so many days of its period's end.
 _LATEST_REPORT_DAYS = 120
 

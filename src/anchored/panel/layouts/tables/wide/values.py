@@ -1,7 +1,7 @@
 """The numbers of a table with a column for each source, and the rows that count."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.declared import DeclaredLayout
 from anchored.panel.layouts.headers import VALUES
 from anchored.panel.layouts.tables.plan import ColumnSet
+from anchored.panel.model import Reading
 from anchored.panel.parse.names import TOTALS
 from anchored.panel.parse.periods import is_marked_actual, length_of
 
@@ -23,60 +24,64 @@ _ESTIMATE_MARKS = {"e", "est", "estimate", "estimates", "estimated", "f", "forec
 _TICKERS = ("SUM", "MEAN")
 
 
-class WideValues(NamedTuple):
-    # By our name for the column. It has both of the RESULTS or neither.
-    numbers: dict[str, Floats]
-    cells_without_value: int
+@dataclass
+class Notes:
+    """What becomes the table's `Reading`, gathered over its sets of columns."""
+
+    layout: str
     assumed: list[str]
-    unread: list[str]
+    unread: list[str] = field(default_factory=list)
+    cells_without_value: int = 0
+
+    def reading(self) -> Reading:
+        assumed, unread = tuple(dict.fromkeys(self.assumed)), tuple(dict.fromkeys(self.unread))
+        return Reading(self.layout, assumed, (), unread, self.cells_without_value)
 
 
 def parse_values(body: Body, sets: Sequence[ColumnSet]) -> dict[int, Floats]:
     """Every column of values by its position. They settle their decimal mark together."""
     positions = sorted({e.columns[name] for e in sets for name in _NUMBERS if name in e.columns})
-    columns = {str(at): at for at in positions}
-    return dict(zip(positions, body.named(columns).numbers(list(columns)), strict=True))
+    return dict(zip(positions, body.numbers_at(positions), strict=True))
 
 
 def wide_values(
-    rows: Body, parsed: Mapping[int, Floats], layout: DeclaredLayout | None
-) -> WideValues:
-    """Rows without any value, totals and rows of no period are dropped from `rows`."""
-    names = [name for name in _NUMBERS if name in rows]
-    values = np.array([parsed[rows.columns[name]] for name in names])
+    rows: Body, parsed: Mapping[int, Floats], layout: DeclaredLayout | None, notes: Notes
+) -> dict[str, Floats]:
+    """By our name for the column, with both of the RESULTS or neither.
+
+    Rows without any value, totals and rows of no period are dropped from `rows`.
+    """
+    values = {name: parsed[rows.columns[name]] for name in _NUMBERS if name in rows}
     if layout and layout.no_value:
-        values[np.isin(values, layout.no_value)] = np.nan
-    blank = np.isnan(values)
-    kept = np.asarray(~blank.all(axis=0))
+        values = {n: np.where(np.isin(e, layout.no_value), np.nan, e) for n, e in values.items()}
+    blank = {name: np.isnan(each) for name, each in values.items()}
+    kept = ~np.logical_and.reduce(list(blank.values()))
     is_listed = kept.copy()
-    assumed, unread = [], []
     if "subject" in rows:
         is_listed[~kept] = ~rows.reads("subject", [""], ~kept)
         if (is_total := _is_total(rows, kept)).any():
             totals = rows.texts("subject")[is_total].compact().texts
-            assumed.append(f"Rows named {listed(totals)} are totals.")
+            notes.assumed.append(f"Rows named {listed(totals)} are totals.")
             kept, is_listed = kept & ~is_total, is_listed & ~is_total
     if layout and layout.lengths and "period_length" in rows:
         # Such as long-term growth, which a vendor keeps among its periods.
         codes, lengths = rows.texts("period_length"), layout.lengths
         unknown = kept & codes.where(lambda code: bool(code) and not length_of(code, lengths))
         if unknown.any():
-            unread.append(
+            notes.unread.append(
                 f"{counted(int(unknown.sum()), 'row')} of no quarter, half or year "
                 f"({listed(codes[unknown].compact().texts, 3)}) went unread."
             )
             kept &= ~unknown
-    without_value = sum(
-        int(np.count_nonzero(each & is_listed))
-        for name, each in zip(names, blank, strict=True)
-        if name not in RESULTS
-    )
-    rows.keep(kept)
-    numbers = dict(zip(names, values if kept.all() else values[:, kept], strict=True))
-    if numbers.keys() & RESULTS:
+    for name in blank.keys() - RESULTS:
+        notes.cells_without_value += int(np.count_nonzero(blank[name] & is_listed))
+    if not kept.all():
+        rows.keep(kept)
+        values = {name: each[kept] for name, each in values.items()}
+    if values.keys() & RESULTS:
         for name in ("actual", "has_reported"):
-            numbers.setdefault(name, np.broadcast_to(np.nan, len(rows)))
-    return WideValues(numbers, without_value, assumed, unread)
+            values.setdefault(name, np.broadcast_to(np.nan, len(rows)))
+    return values
 
 
 def marked_as_actual(rows: Body) -> Flags:
@@ -90,7 +95,7 @@ def marked_as_actual(rows: Body) -> Flags:
         found = set(marks.texts) - {""}
         # An A without any E may stand for active, or for a class of share.
         if (
-            not any(name in rows for name in RESULTS)
+            RESULTS.isdisjoint(rows.columns)
             and found <= _ACTUAL_MARKS | _ESTIMATE_MARKS
             and found != {"a"}
         ):
