@@ -1,5 +1,6 @@
 """The column types that every layer shares. Text is factorised, so work on it is done once."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -8,7 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from anchored.base.blocks import blocks, look_up
+from anchored.base.blocks import blocks, each_block, look_up
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -18,6 +19,8 @@ Moments: TypeAlias = NDArray[np.datetime64]
 MOMENT = np.dtype("datetime64[us]")
 NOT_A_TIME = np.datetime64("NaT", "us")
 DAY = np.timedelta64(1, "D")
+# As many as a 64-bit integer can number.
+MOST_COMBINATIONS = 2**63
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,24 +49,20 @@ class Labels:
         merged = cls.of([text for part in parts for text in part.texts])
         starts = accumulate((len(part.texts) for part in parts), initial=0)
         codes = [
-            merged.codes[start:][part.codes] for part, start in zip(parts, starts, strict=False)
+            look_up(merged.codes[start:], part.codes)
+            for part, start in zip(parts, starts, strict=False)
         ]
         return cls(np.concatenate([merged.codes[:0], *codes]), merged.texts)
 
     @classmethod
     def number_rows(cls, columns: Sequence["Labels"]) -> tuple[Integers, int]:
         """A number for each row, shared by rows that are alike in every column, and how many."""
-        number, count = np.zeros(len(columns[0]), np.int64), 1
-        for column in columns:
-            distinct = cls.of(column.texts)
-            if len(distinct.texts) > 1:
-                number = number * len(distinct.texts) + distinct.codes[column.codes]
-                count *= len(distinct.texts)
-                if count > 8 * len(number):
-                    found, number = np.unique(number, return_inverse=True)
-                    count = len(found)
-        in_use = np.bincount(number, minlength=count) > 0
-        return (np.cumsum(in_use) - 1)[number], int(in_use.sum())
+        distinct = [cls.of(column.texts) for column in columns]
+        if math.prod(len(each.texts) for each in distinct) >= MOST_COMBINATIONS:
+            number, count = cls.number_rows(columns[:2])
+            return cls.number_rows([cls(number, list(map(str, range(count)))), *columns[2:]])
+        number, found = number_combinations(columns, distinct)
+        return number, len(found)
 
     @classmethod
     def distinct_rows(cls, columns: Sequence["Labels"]) -> tuple[Integers, list[tuple[str, ...]]]:
@@ -112,6 +111,34 @@ class Labels:
 # Text, or an array of floats (NaN is empty), integers, flags or moments (NaT is empty).
 Column: TypeAlias = Labels | NDArray[Any]
 Table: TypeAlias = Mapping[str, Column]
+
+
+def number_combinations(
+    columns: Sequence[Labels], ranks: Sequence[Labels]
+) -> tuple[Integers, Integers]:
+    """Each row's number among the combinations of texts that occur, and those combinations.
+
+    Each of `ranks` gives a code to each text of its column. Rows are numbered in the order of those
+    codes, and a combination is a flat index into the ranks' texts.
+    """
+    shape = [max(len(each.texts), 1) for each in ranks]
+    possible, length = math.prod(shape), len(columns[0])
+    combined: NDArray[Any] = np.zeros(length, np.int32 if possible < 2**31 else np.int64)
+    is_dense = possible <= 8 * length
+    occurs = np.zeros(possible if is_dense else 0, np.bool_)
+
+    def combine(block: slice) -> None:
+        for column, rank, size in zip(columns, ranks, shape, strict=True):
+            if size > 1:
+                combined[block] = combined[block] * size + rank.codes.take(column.codes[block])
+        if is_dense:
+            occurs[combined[block]] = True
+
+    each_block(length, combine)
+    if is_dense:
+        return look_up(np.cumsum(occurs, dtype=np.int32) - 1, combined), np.flatnonzero(occurs)
+    found, number = np.unique(combined, return_inverse=True)
+    return number, found
 
 
 def any_in_group(group: Integers, flags: Flags | Integers, count: int) -> Flags:

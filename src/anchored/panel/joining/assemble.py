@@ -4,13 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from anchored.base.blocks import each_block, look_up
-from anchored.base.columns import Integers, Labels, any_in_group, starts_run
+from anchored.base.blocks import look_up
+from anchored.base.columns import (
+    MOST_COMBINATIONS,
+    Integers,
+    Labels,
+    any_in_group,
+    number_combinations,
+    starts_run,
+)
 from anchored.base.errors import PanelError
 from anchored.panel.layouts.observations import Observations, end_to_end
 from anchored.panel.model import Desk, Keys, Panel
@@ -84,27 +89,9 @@ def number_keys(names: Keys) -> tuple[Integers, Keys]:
         _ranks(names.period.texts),
     ]
     shape = [max(len(each.texts), 1) for each in ranks]
-    possible, length = math.prod(shape), len(names.subject)
-    if possible > np.iinfo(np.int64).max:
+    if math.prod(shape) >= MOST_COMBINATIONS:
         raise PanelError("Tickers, metrics and periods nearly all differ. Check those columns.")
-    combined: NDArray[Any] = np.zeros(length, np.int32 if possible < 2**31 else np.int64)
-    is_dense = possible <= 8 * length
-    is_key = np.zeros(possible if is_dense else 0, np.bool_)
-
-    def combine(block: slice) -> None:
-        for column, rank, size in zip(names, ranks, shape, strict=True):
-            if size > 1:
-                combined[block] = combined[block] * size + rank.codes.take(column.codes[block])
-        if is_dense:
-            is_key[combined[block]] = True
-
-    each_block(length, combine)
-    key: Integers
-    if is_dense:
-        found = np.flatnonzero(is_key)
-        key = look_up(np.cumsum(is_key, dtype=np.int32) - 1, combined)
-    else:
-        found, key = np.unique(combined, return_inverse=True)
+    key, found = number_combinations(names, ranks)
     codes = zip(np.unravel_index(found, shape), ranks, strict=True)
     return key, Keys._make(Labels(each, rank.texts) for each, rank in codes)
 
