@@ -10,7 +10,7 @@ import numpy as np
 from anchored.base.columns import Column, Floats, Integers, Labels, Moments
 from anchored.base.errors import ParameterError
 from anchored.panel.joining.join import as_known
-from anchored.panel.known.as_of import When, earliest_day, on_clock, resolve_as_of
+from anchored.panel.known.as_of import When, earliest_day, on_clock
 from anchored.panel.known.next_report import CURRENT_DAYS, horizons
 from anchored.panel.known.point_in_time import NO_OBSERVATION, Reads, read_at
 from anchored.panel.known.track_record import TrackRecord, track_record
@@ -126,30 +126,27 @@ def publish_anchored(
     return frame
 
 
-def publish_with(panel: Panel, settings: Settings) -> Publication:
-    return publish(panel, settings.moment(panel), settings.params, settings.fields)
-
-
 def publish(
-    panel: Panel,
-    as_of: When,
-    params: SetNames = None,
-    fields: str | Iterable[str] | None = None,
+    panel: Panel, as_of: When, params: SetNames = None, fields: str | Iterable[str] | None = None
 ) -> Publication:
-    chosen_fields, sets = choose_fields(fields), choose_sets(params or panel.desk.params or params)
+    return publish_with(panel, Settings(as_of, params, fields))
+
+
+def publish_with(panel: Panel, settings: Settings) -> Publication:
+    when, chosen_fields = settings.moment(panel), choose_fields(settings.fields)
+    sets = choose_sets(settings.params or panel.desk.params or settings.params)
     if has_posterior(chosen_fields) and not any(each.posterior for each in sets):
         raise ParameterError(
             f"The posterior's fields need a set with a [posterior] table, and there is none in "
             f"{' or '.join(each.version for each in sets)}. Use the default sets, or fit a new one."
         )
-    when = resolve_as_of(as_of, panel.zoned)
     for each in sets:
         each.check_out_of_sample(earliest_day(when))
     moment = on_clock(when)
 
     is_known = panel.known_at(moment)
-    is_live = (panel.timestamp == LIVE) & is_known
     values_not_read = len(panel) - int(np.count_nonzero(is_known))
+    is_live = (panel.timestamp == LIVE) & is_known
     live_values = int(np.isin(panel.source[is_live], _ESTIMATES).sum())
     panel = as_known(panel, moment)
     reads = read_at(panel, moment)

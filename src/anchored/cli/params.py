@@ -34,10 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _list() -> None:
     rows, scopes, faults = [], [], []
-    for entry in catalog.entries():
+    for entry in (known := catalog.entries()):
         try:
-            found = entry.load()
-            catalog.check_version_unchanged(found, str(entry.path))
+            found = catalog.check_version_unchanged(entry.load(), str(entry.path), known)
             check_fractions(found, str(entry.path))
         except ParameterError as error:
             faults.append(str(error))

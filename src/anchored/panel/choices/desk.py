@@ -12,9 +12,8 @@ from anchored.panel.choices.options import ReadOptions
 from anchored.panel.model import Desk
 from anchored.panel.parse.cells import tidy
 from anchored.panel.parse.date_texts import month_number
-from anchored.panel.parse.period_columns import as_month
 from anchored.panel.parse.period_places import period_position
-from anchored.panel.parse.periods import canonical_period
+from anchored.panel.parse.periods import as_month, canonical_period
 from anchored.panel.sources.opening import BINARY_WORKBOOKS, JSON_FILES, WORKBOOKS
 from anchored.panel.write import TABLE_SUFFIXES
 from anchored.rule.sets.parameters import metric_name

@@ -15,6 +15,9 @@ from anchored.panel.parse.cells import Cells
 from anchored.panel.sources.arrow import cells_of
 from anchored.panel.sources.grid import HEAD_ROWS, Expected, Fetched, Grid, check_size
 
+# Objects before pandas 3, and its own type for text since.
+_TEXT: Any = pd.Series(dtype="str").dtype
+
 
 class FrameGrid(Grid):
     """Named index levels count as columns, and the header may lie among the first rows."""
@@ -38,8 +41,8 @@ class FrameGrid(Grid):
 
     def body(self, header_row: int, wanted: Mapping[int, Expected]) -> Fetched:
         rows = np.arange(header_row + 1, len(self._frame) + 1, dtype=np.int32)
-        columns = [(self._columns[at].iloc[header_row:], kind) for at, kind in wanted.items()]
-        cells = shared_out(lambda column: cells_of_series(*column), columns, len(rows))
+        below = [each.iloc[header_row:] for each in self._columns] if header_row else self._columns
+        cells = shared_out(lambda at: cells_of_series(below[at], wanted[at]), wanted, len(rows))
         return Fetched(rows, dict(zip(wanted, cells, strict=True)))
 
 
@@ -70,6 +73,6 @@ def _header(name: object) -> object:
 
 def _array(column: Column, zoned: bool) -> Any:
     if isinstance(column, Labels):
-        return pd.Series(list(column.texts), dtype="str").array.take(column.codes)
+        return pd.array(list(column.texts), _TEXT).take(column.codes)
     own = column.copy()
     return pd.DatetimeIndex(own, tz="UTC") if zoned and own.dtype.kind == "M" else own

@@ -51,15 +51,16 @@ def team_folder() -> Path | None:
     return Path(name) if name else None
 
 
-def entries() -> Iterator[Entry]:
-    yield from _shipped_entries()
+def entries() -> list[Entry]:
+    found = list(_shipped_entries())
     for place, folder in {"user": user_folder(), "team": team_folder()}.items():
         for path in sorted(folder.glob("*.toml")) if folder else []:
             try:
                 version = _read_document(path).get("version", path.stem)
             except ParameterError:
                 version = path.stem  # A broken file troubles only those who ask for it.
-            yield Entry(place, path, str(version))
+            found.append(Entry(place, path, str(version)))
+    return found
 
 
 def is_path(name: str) -> bool:
@@ -68,31 +69,35 @@ def is_path(name: str) -> bool:
 
 def load_parameters(version_or_path: SetName) -> ParameterSet:
     """The coefficient set with this version, or the one in this file."""
-    loaded = _look_up(version_or_path)
-    check_fractions(loaded, f"The set {loaded.version}")
+    (loaded,) = _load_each([version_or_path])
     return loaded
 
 
-def _look_up(version_or_path: SetName) -> ParameterSet:
+def _load_each(names: Iterable[SetName]) -> Iterator[ParameterSet]:
+    """The folders are listed once, as the team's may be slow to reach."""
+    known = entries()
+    for name in names:
+        loaded = _look_up(name, known)
+        check_fractions(loaded, f"The set {loaded.version}")
+        yield loaded
+
+
+def _look_up(version_or_path: SetName, known: list[Entry]) -> ParameterSet:
     if isinstance(version_or_path, ParameterSet):
-        check_version_unchanged(version_or_path, "The set given")
-        return version_or_path
+        return check_version_unchanged(version_or_path, "The set given", known)
     if not isinstance(version_or_path, str | os.PathLike):
         raise ParameterError(f"{quoted(version_or_path)} is not a set's version or path.")
     name = os.fspath(version_or_path).strip()
     if is_path(name) or not isinstance(version_or_path, str):
-        loaded = _read_set(Path(name))
-        check_version_unchanged(loaded, name)
-        return loaded
-    known = find_version(name)
-    if known is None:
+        return check_version_unchanged(_read_set(Path(name)), name, known)
+    if (found := find_version(name, known)) is None:
         raise ParameterError(_unknown_version(name))
-    return known
+    return found
 
 
-def find_version(version: str) -> ParameterSet | None:
+def find_version(version: str, known: list[Entry] | None = None) -> ParameterSet | None:
     """The known set of this version, if there is one. Its copies must all agree."""
-    copies = [entry for entry in entries() if entry.version.lower() == version.lower()]
+    copies = [entry for entry in known or entries() if entry.version.lower() == version.lower()]
     if not copies:
         return None
     first = copies[0].load()
@@ -101,10 +106,12 @@ def find_version(version: str) -> ParameterSet | None:
     return first
 
 
-def check_version_unchanged(candidate: ParameterSet, origin: str) -> None:
-    known = find_version(candidate.version)
-    if known is not None:
-        _check_same(candidate, origin, known, "the known set")
+def check_version_unchanged(
+    candidate: ParameterSet, origin: str, known: list[Entry]
+) -> ParameterSet:
+    if (found := find_version(candidate.version, known)) is not None:
+        _check_same(candidate, origin, found, "the known set")
+    return candidate
 
 
 def choose_sets(names: SetNames = None) -> tuple[ParameterSet, ...]:
@@ -114,8 +121,8 @@ def choose_sets(names: SetNames = None) -> tuple[ParameterSet, ...]:
     elif isinstance(names, str) or not isinstance(names, Iterable):
         names = [names]
     chosen: dict[str, ParameterSet] = {}
-    for name in [each for given in names for each in _parted(given)] or DEFAULT_VERSIONS:
-        loaded = load_parameters(name)
+    wanted = [each for given in names for each in _parted(given)] or DEFAULT_VERSIONS
+    for name, loaded in zip(wanted, _load_each(wanted), strict=True):
         earlier = chosen.setdefault(loaded.version.lower(), loaded)
         _check_same(loaded, str(name), earlier, "another chosen set")
     sets = tuple(chosen.values())
