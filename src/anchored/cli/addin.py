@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from anchored.base.errors import AnchoredError
-from anchored.cli.options import add_overwrite
+from anchored.cli.options import add_out, add_overwrite
 from anchored.cli.terminal import note
 from anchored.excel.setup import build, doctor, install
 from anchored.excel.setup.support import support_report
@@ -23,9 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("doctor", _doctor, "check the installation, in Excel too, and say how to mend it"),
     ):
         steps.add_parser(name, help=purpose, description=purpose).set_defaults(step=step)
-    steps.choices["build"].add_argument(
-        "--out", metavar="FILE", type=Path, required=True, help="the .xlam file to write"
-    )
+    add_out(steps.choices["build"], "FILE", "the .xlam file to write", required=True)
     add_overwrite(steps.choices["build"])
     steps.choices["doctor"].add_argument(
         "--report",

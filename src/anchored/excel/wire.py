@@ -2,7 +2,7 @@
 
 COM copies an array of variants cell by cell, and drops the code of an error value. So one cell
 crosses as a float, a text, a bool or None, with an int for an error value's code, and a range
-crosses as a `Block`: two flat typed arrays and one text.
+crosses as `WireCells`: two flat typed arrays and one text.
 """
 
 from collections.abc import Callable, Sequence
@@ -98,6 +98,10 @@ class WireCells:
                 return int(number)
         return None
 
+    def laid_out(self, shape: Shape) -> "WireCells":
+        """The same cells, column by column, in another shape of the same size."""
+        return WireCells(shape, self.kinds, self.numbers, self.texts)
+
     def transposed(self) -> "WireCells":
         order = np.arange(self.kinds.size).reshape(self.shape, order="F").ravel()
         return WireCells(self.shape[::-1], self.kinds[order], self.numbers[order], self.texts)
@@ -130,6 +134,22 @@ class WireCells:
 
 
 Value: TypeAlias = Cell | WireCells
+
+
+def is_omitted(value: Value) -> bool:
+    return type(value) is int and value == OMITTED
+
+
+def is_not_available(value: Value) -> bool:
+    return type(value) is int and value == NOT_AVAILABLE
+
+
+def passed_errors(value: Value) -> list[int]:
+    """The error values in an argument that pass through it. #N/A only means missing."""
+    if type(value) is WireCells:
+        codes = np.unique(value.numbers[value.holds(CellKind.ERROR)]).astype(int).tolist()
+        return [code for code in codes if code != NOT_AVAILABLE]
+    return [value] if type(value) is int and value not in (OMITTED, NOT_AVAILABLE) else []
 
 
 def block_of(column: Column) -> WireCells:

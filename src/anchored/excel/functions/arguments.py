@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from anchored.base.columns import Floats, Integers
 from anchored.base.errors import AnchoredError
 from anchored.excel.wire import (
-    NOT_AVAILABLE,
-    OMITTED,
     ONE_CELL,
     VALUE_ERROR,
     Cell,
@@ -19,6 +17,7 @@ from anchored.excel.wire import (
     Value,
     WireCells,
     error_text,
+    passed_errors,
 )
 from anchored.panel.parse.cells import CellError, Cells
 from anchored.panel.parse.numbers import LARGEST, parse_numbers
@@ -43,18 +42,6 @@ class _Part(NamedTuple):
     name: str
     rows: Integers | slice
     places: Integers | int
-
-
-def passed_errors(value: Value) -> list[int]:
-    """The error values in an argument that pass through it. #N/A only means missing."""
-    if type(value) is WireCells:
-        codes = np.unique(value.numbers[value.holds(CellKind.ERROR)]).astype(int).tolist()
-        return [code for code in codes if code != NOT_AVAILABLE]
-    return [value] if type(value) is int and value not in (OMITTED, NOT_AVAILABLE) else []
-
-
-def is_omitted(value: Value) -> bool:
-    return type(value) is int and value == OMITTED
 
 
 class Arguments:

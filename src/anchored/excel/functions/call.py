@@ -5,10 +5,9 @@ from typing import Any
 
 from anchored.base.errors import AnchoredError
 from anchored.excel.caller import Caller
-from anchored.excel.functions.arguments import passed_errors
 from anchored.excel.functions.signatures import FUNCTIONS
 from anchored.excel.log import LOGGER, log_path
-from anchored.excel.wire import VALUE_ERROR, Value, block_of_cells, received
+from anchored.excel.wire import VALUE_ERROR, Value, block_of_cells, passed_errors, received
 
 _BY_NAME = {function.name: function for function in FUNCTIONS}
 

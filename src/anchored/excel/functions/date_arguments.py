@@ -10,8 +10,8 @@ import numpy as np
 
 from anchored.base.columns import DAY, Floats, Integers
 from anchored.base.errors import PanelError
-from anchored.excel.functions.arguments import Arguments, is_omitted
-from anchored.excel.wire import Cell
+from anchored.excel.functions.arguments import Arguments
+from anchored.excel.wire import Cell, is_omitted
 from anchored.panel.known.as_of import earliest_day, resolve_as_of
 from anchored.panel.parse.cells import CellError, Cells
 from anchored.panel.parse.dates import parse_dates
@@ -35,12 +35,13 @@ def dated(
     given = [name for name in _NAMES if not is_omitted(arguments.values[name])]
     if not given:
         return live
-    as_of, *stamps = (each.T for each in arguments.read(partial(_parse, date1904), *_NAMES))
-    _refuse_in_sample(arguments, as_of[1], sets, chosen)
+    parsed = arguments.read(partial(_parse, date1904), *_NAMES)
+    (as_of, as_of_day), *stamps = (each.T for each in parsed)
+    _refuse_in_sample(arguments, as_of_day, sets, chosen)
     changed: dict[str, Any] = {}
     for name, (moment, _) in zip(("model", "consensus"), stamps, strict=True):
         if f"{name}_date" in given:
-            age = (as_of[0] - moment) / _MICROSECONDS_A_DAY
+            age = (as_of - moment) / _MICROSECONDS_A_DAY
             if np.count_nonzero(unplaced := np.isnan(age) & ~np.isnan(moment)):
                 arguments.refuse(unplaced, f"{name}_date needs as_of.")
             changed[name] = np.where(age > 0, getattr(live, name), np.nan)

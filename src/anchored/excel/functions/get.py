@@ -17,14 +17,15 @@ from anchored.excel.functions.sets import FRESH_SECONDS
 from anchored.excel.named_ledger import ledger_or_desk
 from anchored.excel.wire import (
     NOT_AVAILABLE,
-    OMITTED,
     VALUE_ERROR,
     Cell,
     Value,
     WireCells,
     block_of_cells,
     error_text,
-    joined,
+    is_not_available,
+    is_omitted,
+    passed_errors,
 )
 from anchored.panel.known.as_of import resolve_as_of
 from anchored.xlsx.serials import from_serials, to_serials
@@ -41,7 +42,7 @@ _ASKED = ("subject", "metric", "period", "field", "as_of")
 
 def anchored_get(values: dict[str, Value], caller: Caller) -> Value:
     for name in ("ledger", "subject", "metric", "field"):
-        if type(values[name]) is int and values[name] == OMITTED:
+        if is_omitted(values[name]):
             raise AnchoredError(f"{name} is required.")
     try:
         published = _opened(values["ledger"], caller)
@@ -57,7 +58,7 @@ def anchored_get(values: dict[str, Value], caller: Caller) -> Value:
     # TRUE, 1 and an error's code would be one key to an untyped cache.
     once = lru_cache(None, typed=True)(look_up)
     cells = map(once, *(each.ravel("F").tolist() for each in arrays))
-    return joined([block_of_cells(*cells)], arrays[0].shape)
+    return block_of_cells(*cells).laid_out(arrays[0].shape)
 
 
 def _opened(ledger: Value, caller: Caller) -> "Published":
@@ -98,20 +99,19 @@ def _as_array(value: Value) -> Any:
 def _cell(published: "Published", caller: Caller, *asked: Any) -> float | str | bool | int:
     """An int is an error value. The field `explanation` gives its cause in its place."""
     subject, metric, period, field, as_of = asked
-    errors = (each for each in asked if type(each) is int and each not in (OMITTED, NOT_AVAILABLE))
-    if code := next(errors, None):
-        return f"An argument is {error_text(code)}." if _wants_the_cause(field) else code
+    wants_the_cause = _wants_the_cause(field)
+    if codes := [code for each in asked for code in passed_errors(each)]:
+        return f"An argument is {error_text(codes[0])}." if wants_the_cause else codes[0]
     # A blank date must not give the latest record, which may be that row's future.
-    is_unavailable = type(period) is int and period == NOT_AVAILABLE
-    if is_unavailable or any(map(_is_missing, (subject, field, as_of))):
-        return "An argument is blank or #N/A." if _wants_the_cause(field) else NOT_AVAILABLE
+    if is_not_available(period) or any(map(_is_missing, (subject, field, as_of))):
+        return "An argument is blank or #N/A." if wants_the_cause else NOT_AVAILABLE
     try:
-        when = None if type(as_of) is int else _moment(as_of, caller.date1904)
+        when = None if is_omitted(as_of) else _moment(as_of, caller.date1904)
         metric, period = ("" if type(each) is int else each for each in (metric, period))
         found = published.cell(subject, metric, _period(period, caller), field, when)
     except AnchoredError as error:
-        return str(error) if _wants_the_cause(field) else VALUE_ERROR
-    if found is None and _wants_the_cause(field):
+        return str(error) if wants_the_cause else VALUE_ERROR
+    if found is None and wants_the_cause:
         return f"{published.path.name} has no such ticker, metric and period at that as-of."
     return _as_cell(found, caller)
 
@@ -125,7 +125,7 @@ def _moment(cell: float | str, date1904: bool) -> datetime:
 def _is_missing(cell: Cell) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
-    return cell is None or (type(cell) is int and cell == NOT_AVAILABLE)
+    return cell is None or is_not_available(cell)
 
 
 def _wants_the_cause(field: Value) -> bool:

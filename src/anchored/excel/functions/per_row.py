@@ -12,7 +12,7 @@ import numpy as np
 from anchored.base.columns import Column, Integers, Labels
 from anchored.base.errors import ParameterError, quoted
 from anchored.excel.caller import Caller
-from anchored.excel.functions.arguments import NO_FAULT, Arguments, is_omitted
+from anchored.excel.functions.arguments import NO_FAULT, Arguments
 from anchored.excel.functions.date_arguments import dated
 from anchored.excel.functions.sets import NO_SET_GIVEN, sets_named
 from anchored.excel.wire import (
@@ -22,6 +22,7 @@ from anchored.excel.wire import (
     Value,
     WireCells,
     block_of,
+    is_omitted,
     joined,
 )
 from anchored.panel.parse.cells import CellError
@@ -120,7 +121,7 @@ def _numbers(arguments: Arguments, values: Any) -> Value:
 
 
 def _result(arguments: Arguments, column: Column) -> Value:
-    block = joined([_with_faults(arguments, column)], arguments.shape)
+    block = _with_faults(arguments, column).laid_out(arguments.shape)
     return block.cell(0) if arguments.size == 1 else block
 
 

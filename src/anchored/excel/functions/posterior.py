@@ -8,9 +8,9 @@ from anchored.base.columns import Floats
 from anchored.base.errors import AnchoredError, ParameterError
 from anchored.base.wording import counted
 from anchored.excel.caller import Caller
-from anchored.excel.functions.arguments import Arguments, is_omitted
+from anchored.excel.functions.arguments import Arguments
 from anchored.excel.functions.sets import NO_SET_GIVEN, sets_named
-from anchored.excel.wire import NOT_AVAILABLE, Value, WireCells, block_of
+from anchored.excel.wire import Value, WireCells, block_of, is_omitted, passed_errors
 from anchored.rule.estimate import estimate
 from anchored.rule.posterior.past import latest_reports
 from anchored.rule.posterior.update import posterior
@@ -57,7 +57,7 @@ def _as_column(name: str, cells: Value) -> Value:
     rows, columns = cells.shape
     if rows > 1 and columns > 1:
         raise AnchoredError(f"{name} must be one row or one column, with the oldest report first.")
-    return cells.transposed() if rows == 1 else cells
+    return cells.laid_out((rows * columns, 1))
 
 
 def _numbers(values: dict[str, Value]) -> list[Floats]:
@@ -73,7 +73,7 @@ def _set_with_constants(params: Any, caller: Caller) -> tuple[ParameterSet, ...]
     """Empty where the cell is blank or #N/A, as in the other functions."""
     if is_omitted(params):
         raise ParameterError(NO_SET_GIVEN)
-    if type(params) is int and params != NOT_AVAILABLE:
+    if passed_errors(params):
         raise ParameterError("params holds an error.")
     sets = () if type(params) is int else sets_named((params,), caller)
     if len(sets) > 1:

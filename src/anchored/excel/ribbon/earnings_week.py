@@ -5,12 +5,9 @@ from datetime import date
 from pathlib import Path
 
 from anchored.base.errors import AnchoredError, listed
-from anchored.excel.named_ledger import LEDGER_SUFFIX
-from anchored.excel.ribbon.click import Click, file_stem, folder_for
+from anchored.excel.ribbon.click import Click, folder_for
 from anchored.excel.ribbon.inputs import settings_of
-from anchored.excel.ribbon.live import LiveBook
-from anchored.excel.ribbon.sources import OwnData, find_source, unsaved_inputs
-from anchored.ledger.publications import ledger_named
+from anchored.excel.ribbon.sources import WeekSource, find_source
 from anchored.ledger.record import record
 from anchored.panel.model import Desk
 from anchored.panel.read import read_panel
@@ -25,16 +22,16 @@ REPORTS_FOLDER = "reports"
 def record_today(click: Click) -> str:
     book = click.workbook()
     source = find_source(book)
-    ledger = _ledger(book, source)
-    if isinstance(source, Path):
+    ledger = source.ledger()
+    if source.desk:
         # A record cannot be edited, and would pass yesterday's paste off as today's.
-        if unsaved := unsaved_inputs(source, book):
+        if unsaved := source.unsaved_inputs():
             raise AnchoredError(
                 f"Save {listed(unsaved)}, and click Record again. A desk file reads saved files."
             )
-        if not is_inside(ledger, source.parent):
-            raise _elsewhere(ledger, source.name, source.parent)
-        recorded = record(source)
+        if not is_inside(ledger, source.desk.parent):
+            raise _elsewhere(ledger, source.desk.name, source.desk.parent)
+        recorded = record(source.desk)
     else:
         if source.grid is None:
             raise AnchoredError(
@@ -56,21 +53,21 @@ def preview_reports(click: Click) -> str:
 
     book = click.workbook()
     source = find_source(book)
-    if isinstance(source, Path):
+    if source.desk:
         # The desk file chooses the sets, as it does for Record.
         as_of = settings_of(book, Settings(params=(), fields=()))
-        panel, settings = read_panel(source), as_of._replace(params=None)
+        panel, settings = read_panel(source.desk), as_of._replace(params=None)
     else:
         settings = settings_of(book, Settings(fields=()))
         if source.grid is None:
-            panel = read_panel(_recorded_ledger(book, source))
+            panel = read_panel(source.recorded_ledger())
         else:
-            ledger = _ledger(book, source) if source.ledger or book.caller.location else None
+            ledger = source.ledger() if source.named_ledger or book.caller.location else None
             panel = replace(read_panel(source.grid), desk=Desk(ledger=ledger))
     found = preview_with(panel, settings)
-    paragraphs = [found.summary, *_on_unsaved(book, source)]
+    paragraphs = [found.summary, *_on_unsaved(source)]
     if found.reports:
-        target = _new_path(click, book, source, f"preview {found.publication.as_of:%Y-%m-%d}")
+        target = _new_path(click, source, f"preview {found.publication.as_of:%Y-%m-%d}")
         write_preview(found, target)
         paragraphs.insert(0, click.show(target))
     return "\n\n".join(paragraphs)
@@ -79,33 +76,15 @@ def preview_reports(click: Click) -> str:
 def review_reports(click: Click) -> str:
     from anchored.reports.review.run import review
 
-    book = click.workbook()
-    source = find_source(book)
-    ledger = _recorded_ledger(book, source)
-    if isinstance(source, Path):
-        found = review(source)
-    else:
-        found = review(ledger) if source.grid is None else review(ledger, source.grid)
-    paragraphs = [*found.summary, *found.notes, *_on_unsaved(book, source)]
+    source = find_source(click.workbook())
+    ledger = source.recorded_ledger()
+    found = review(source.desk or ledger) if source.grid is None else review(ledger, source.grid)
+    paragraphs = [*found.summary, *found.notes, *_on_unsaved(source)]
     if found.events:
-        target = _new_path(click, book, source, f"review {date.today()}")
+        target = _new_path(click, source, f"review {date.today()}")
         found.save(target)
         paragraphs.insert(0, click.show(target))
     return "\n\n".join(paragraphs)
-
-
-def _ledger(book: LiveBook, source: Path | OwnData) -> Path:
-    if isinstance(source, Path):
-        return ledger_named(source)
-    if not (source.ledger or book.caller.location):
-        raise AnchoredError(f"Save {book.name} first. Its ledger takes its name and its folder.")
-    return source.ledger or folder_for(book) / f"{file_stem(book)}{LEDGER_SUFFIX}"
-
-
-def _recorded_ledger(book: LiveBook, source: Path | OwnData) -> Path:
-    if not (ledger := _ledger(book, source)).is_file():
-        raise AnchoredError(f"There is no ledger at {ledger}. Click Record to start one.")
-    return ledger
 
 
 def _elsewhere(ledger: Path, named_by: str, folder: Path) -> AnchoredError:
@@ -116,12 +95,12 @@ def _elsewhere(ledger: Path, named_by: str, folder: Path) -> AnchoredError:
     )
 
 
-def _new_path(click: Click, book: LiveBook, source: Path | OwnData, title: str) -> Path:
-    if isinstance(source, Path):
-        return click.new_path_in(source.parent / REPORTS_FOLDER, f"{source.stem} {title}")
-    return click.new_path(title, beside=book)
+def _new_path(click: Click, source: WeekSource, title: str) -> Path:
+    if desk := source.desk:
+        return click.new_path_in(desk.parent / REPORTS_FOLDER, f"{desk.stem} {title}")
+    return click.new_path(title, beside=source.book)
 
 
-def _on_unsaved(book: LiveBook, source: Path | OwnData) -> list[str]:
-    unsaved = unsaved_inputs(source, book) if isinstance(source, Path) else []
+def _on_unsaved(source: WeekSource) -> list[str]:
+    unsaved = source.unsaved_inputs()
     return [f"Unsaved changes in {listed(unsaved)} were not read."] if unsaved else []
