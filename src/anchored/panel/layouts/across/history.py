@@ -4,6 +4,7 @@ A mark decides. Without one, a period is reported only on strong evidence, since
 passed for an actual would never be published.
 """
 
+import math
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -44,10 +45,9 @@ class _Typing(NamedTuple):
 def statuses(every: list[Series]) -> dict[Period, Status]:
     """`every` begins with revenue, where there is one."""
     entries = {at: each for series in reversed(every) for at, each in series.entries.items()}
-    found = _by_marks(entries)
+    found = {at: status for at in entries if (status := _by_marks(at, entries))}
     unmarked = sorted((at for at in entries if at not in found), key=lambda at: at.end)
-    if unmarked:
-        found |= dict.fromkeys(_typed_results(unmarked, entries, every), Status.REPORTED)
+    found |= dict.fromkeys(_typed_results(unmarked, entries, every), Status.REPORTED)
     last: dict[str, int] = {}
     for at, status in found.items():
         if status is Status.REPORTED:
@@ -62,35 +62,25 @@ def statuses(every: list[Series]) -> dict[Period, Status]:
     return found
 
 
-def _by_marks(entries: dict[Period, Entry]) -> dict[Period, Status]:
-    marks = {at: each.head.mark for at, each in entries.items()}
-    estimates = [at for at, mark in marks.items() if mark == ESTIMATE]
-    found = dict.fromkeys(estimates, Status.FORECAST)
-    for family in {at.family for at in marks}:
-        periods = [at for at in marks if at.family == family]
-        actuals = [at for at in periods if marks[at] == ACTUAL]
-        first = min((at.end for at in estimates if at.family == family), default=None)
-        for at in periods:
-            alike = [each for each in periods if each.months == at.months]
-            later = [each for each in alike if first is not None and each.end >= first]
-            if marks[at] == ACTUAL:
-                is_past = (
-                    first is None
-                    or at.end <= first
-                    or _ended_before(entries[at], _MONTHS_TO_REPORT)
-                )
-                found[at] = Status.REPORTED if is_past else Status.FORECAST
-            elif first is not None and at.end >= first:
-                found[at] = Status.FORECAST
-            elif marks[at]:
-                continue
-            elif len(later) > 1 and all(marks[each] == ESTIMATE for each in later):
-                # Where every estimate is marked, the columns before them are results.
-                found |= {} if _is_unfinished(entries[at]) else {at: Status.REPORTED}
-            elif sum(each.months == at.months for each in actuals) > 1:
-                is_later = all(each.end < at.end for each in actuals)
-                found |= {at: Status.FORECAST} if is_later else {}
-    return found
+def _by_marks(period: Period, entries: dict[Period, Entry]) -> Status | None:
+    """By its own mark or those of the other columns. None where they do not say."""
+    entry = entries[period]
+    marks = {at: each.head.mark for at, each in entries.items() if at.family == period.family}
+    first_estimate = min((at.end for at in marks if marks[at] == ESTIMATE), default=math.inf)
+    if marks[period] == ACTUAL:
+        is_past = period.end <= first_estimate or _ended_before(entry, _MONTHS_TO_REPORT)
+        return Status.REPORTED if is_past else Status.FORECAST
+    if period.end >= first_estimate:
+        return Status.FORECAST
+    later = [marks[at] for at in marks if at.months == period.months and at.end >= first_estimate]
+    if len(later) > 1 and set(later) == {ESTIMATE}:
+        # Where every estimate is marked, the columns before them are results.
+        return None if _is_unfinished(entry) else Status.REPORTED
+    actuals = [at for at in marks if marks[at] == ACTUAL]
+    are_actuals_marked = sum(at.months == period.months for at in actuals) > 1
+    if are_actuals_marked and all(at.end < period.end for at in actuals):
+        return Status.FORECAST
+    return None
 
 
 def _typed_results(
@@ -98,18 +88,17 @@ def _typed_results(
 ) -> list[Period]:
     headers = {entries[at].line.header for at in periods}
     typings = {header: _typing(header, every) for header in headers}
-
-    def typing_of(period: Period) -> _Typing:
-        return typings[entries[period].line.header]
-
-    projected = [at for at in periods if typing_of(at).is_projected[entries[at].column]]
+    projected = [
+        at for at in periods if typings[entries[at].line.header].is_projected[entries[at].column]
+    ]
     results = []
     for family, months in {(at.family, at.months) for at in periods}:
         is_unbroken, usual = True, 0.0
         for at in (each for each in periods if (each.family, each.months) == (family, months)):
             entry = entries[at]
-            count = typing_of(at).typed_count[entry.column]
-            is_typed = typing_of(at).is_typed[entry.column] and not _is_unfinished(entry)
+            typing = typings[entry.line.header]
+            count = typing.typed_count[entry.column]
+            is_typed = typing.is_typed[entry.column] and not _is_unfinished(entry)
             is_typed = is_typed and (entry.line.metric != "revenue" or _is_short(entry.value))
             # A recent period must be as fully typed as the one before, and unlike a forecast.
             stands_out = count >= _FULL_COLUMN or any(each.end > at.end for each in projected)

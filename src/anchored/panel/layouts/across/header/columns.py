@@ -1,7 +1,7 @@
 """The period of each column, from the captions above it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from anchored.panel.layouts.across.header.captions import Caption
 from anchored.panel.layouts.across.header.period_ends import lengths_by_spacing, may_end_period
-from anchored.panel.layouts.across.header.rows import Captions, HeaderRows, find_header_rows
+from anchored.panel.layouts.across.header.rows import Captions, find_header_rows, first_column
 from anchored.panel.layouts.across.workbook import ModelSheet
 from anchored.panel.parse.period_places import month_ending, period_position
 
@@ -67,14 +67,14 @@ class PeriodHeader:
 def find_headers(sheet: ModelSheet) -> list[PeriodHeader]:
     headers: list[PeriodHeader] = []
     for rows in find_header_rows(sheet):
-        columns = _columns(rows)
-        is_beside = bool(headers) and rows.first_column > max(headers[-1].columns, default=1 << 14)
+        columns, first = _columns(rows.values()), first_column(rows)
+        is_beside = bool(headers) and first > max(headers[-1].columns, default=1 << 14)
         is_dates = all(each.period.family == "date" for each in columns.values())
         # Dates that are no periods' ends are a line of the block above, such as filing dates.
         if is_beside or (is_dates and len(columns) < 2):
             continue
-        timed = [r for r, each in rows.captions.items() if any(c.names_time for c in each.values())]
-        header = PeriodHeader(sheet, min(rows.captions), max(timed), rows.first_column, columns)
+        timed = [row for row, each in rows.items() if any(c.names_time for c in each.values())]
+        header = PeriodHeader(sheet, min(rows), max(timed), first, columns)
         if _spans_unknown_columns(header):
             header.columns = {}
         _drop_mistyped(header)
@@ -83,10 +83,9 @@ def find_headers(sheet: ModelSheet) -> list[PeriodHeader]:
     return headers
 
 
-def _columns(rows: HeaderRows) -> dict[int, PeriodColumn]:
-    lines = list(rows.captions.values())
+def _columns(rows: Iterable[Captions]) -> dict[int, PeriodColumn]:
     # A year that stands once outranks the calendar year that is repeated over each quarter.
-    lines.sort(key=lambda line: -len({each.period for each in line.values()}))
+    lines = sorted(rows, key=lambda line: -len({each.period for each in line.values()}))
     # Of two rows of dates, the shorter or later one is that of the reports.
     days = [[each.day for each in line.values() if each.day] for line in lines]
     ends = min(days, key=lambda each: (-len(each), each))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -33,14 +33,8 @@ _LAST_YEAR = 2500
 _MOST_HEADER_ROWS = 6
 
 
-class HeaderRows(NamedTuple):
-    # By row: those that name periods, and the rows of marks and lengths beside them.
-    captions: dict[int, Captions]
-    first_column: int
-
-
-def find_header_rows(sheet: ModelSheet) -> Iterator[HeaderRows]:
-    """From the top of the sheet down."""
+def find_header_rows(sheet: ModelSheet) -> Iterator[dict[int, Captions]]:
+    """Each header by row, from the top down, with the rows of marks and lengths beside it."""
     timed = {row: found for row in _possible_rows(sheet) if (found := _time_captions(sheet, row))}
     groups: list[list[int]] = []
     for row in timed:
@@ -50,11 +44,15 @@ def find_header_rows(sheet: ModelSheet) -> Iterator[HeaderRows]:
             groups.append([row])
     for rows in (each for each in groups if len(each) <= _MOST_HEADER_ROWS):
         captions = {row: timed[row] for row in rows}
-        columns = {at for each in captions.values() for at in each if each[at].names_time}
+        first = first_column(captions)
         for row in range(rows[0] - 2, rows[-1] + 3):
-            if row not in captions and (found := _side_captions(sheet, row, columns)):
+            if row not in captions and (found := _side_captions(sheet, row, first)):
                 captions[row] = found
-        yield HeaderRows(dict(sorted(captions.items())), min(columns))
+        yield dict(sorted(captions.items()))
+
+
+def first_column(header: dict[int, Captions]) -> int:
+    return min(at for captions in header.values() for at in captions if captions[at].names_time)
 
 
 def _are_one_header(sheet: ModelSheet, timed: dict[int, Captions], upper: int, lower: int) -> bool:
@@ -155,9 +153,8 @@ def _run_on(years: list[int]) -> bool:
     return 1 in steps and sum(step > 1 for step in steps) * 3 <= len(steps)
 
 
-def _side_captions(sheet: ModelSheet, row: int, columns: set[int]) -> Captions:
+def _side_captions(sheet: ModelSheet, row: int, first: int) -> Captions:
     """A row of marks or lengths, or of one year over its quarters, or of quarters as 1 to 4."""
-    first = min(columns)
     texts = sheet.texts_in(row)
     numbers = {at: each for at, each in sheet.stored_numbers(row).items() if at >= first}
     label = " ".join(text for at, text in texts.items() if at < first)
