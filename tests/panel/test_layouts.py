@@ -478,6 +478,17 @@ def test_a_coming_report_is_not_read_before_the_last_one_was_made(tmp_path):
     assert recorded.to_frame().consensus.tolist() == [1.1]
 
 
+@pytest.mark.parametrize("spelling", ["nar", "NAR "])
+def test_a_company_has_reported_however_its_ticker_is_typed(tmp_path, spelling):
+    text = (
+        f"Symbol,Earnings Date,EPS Estimate,Reported EPS\n{spelling},2026-05-05,1.3,\n"
+        f"NAR,2026-02-09,1.1,1.2\n{spelling},2025-11-09,1,\n"
+    )
+    panel = read_panel(written(tmp_path, "a.csv", text))
+    assert publish_anchored(panel, "2026-02-09").consensus.tolist() == [1.1]
+    assert publish_anchored(panel, "2026-02-10").consensus.tolist() == [1.3]
+
+
 @pytest.mark.parametrize("header", ["Actual EPS", "Actual (adj)"])
 def test_an_unused_column_of_actuals_stops_the_run(header):
     table = pd.DataFrame({"ticker": ["NAR"], "metric": "eps", "model": 2.2, "consensus": 2})

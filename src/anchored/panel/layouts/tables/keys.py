@@ -11,6 +11,7 @@ from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.declared import SNAPSHOTS, DeclaredLayout
 from anchored.panel.layouts.tables.plan import ColumnSet
 from anchored.panel.parse.cells import NO_DATA
+from anchored.panel.parse.names import subject_identity
 from anchored.panel.parse.period_columns import PeriodRules
 from anchored.panel.parse.units import currency_code, stated_currency, stated_scale, without_units
 from anchored.rule.sets.metric_names import USUAL_METRICS, basis_of, usual_metric
@@ -30,7 +31,7 @@ class RowFacts(NamedTuple):
 
     def numbered(self) -> tuple[Integers, int]:
         """A number for each row's key, and how many keys there are."""
-        return Labels.number_rows([self.subject, self.metric, self.period])
+        return Labels.number_rows([self.subject.mapped(subject_identity), self.metric, self.period])
 
 
 def row_facts(rows: Body, columns: ColumnSet, layout: DeclaredLayout | None) -> RowFacts:

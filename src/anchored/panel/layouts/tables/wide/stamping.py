@@ -9,6 +9,7 @@ from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.headers import DATES
 from anchored.panel.layouts.tables.keys import RowFacts
 from anchored.panel.model import LIVE
+from anchored.panel.parse.names import subject_identity
 
 # A report comes within so many days of its period's end.
 _LATEST_REPORT_DAYS = 120
@@ -64,10 +65,11 @@ def has_reported(
 
 def latest_report(subject: Labels, days: Moments, is_reported: Flags) -> Moments:
     """For each row, when its company last reported. NaT where it never has."""
-    latest = np.full(len(subject.texts), NOT_A_TIME)
+    company = Labels.of(map(subject_identity, subject.texts))[subject.codes]
+    latest = np.full(len(company.texts), NOT_A_TIME)
     ticks = days.view(np.int64)[is_reported]
-    np.maximum.at(latest.view(np.int64), subject.codes[is_reported], ticks)
-    return latest[subject.codes]
+    np.maximum.at(latest.view(np.int64), company.codes[is_reported], ticks)
+    return latest[company.codes]
 
 
 def stamps_of(
