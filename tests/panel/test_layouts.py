@@ -370,10 +370,11 @@ def test_every_shipped_layout_is_valid_tried_and_documented():
     assert {name for name, each in shipped_layouts().items() if each.shape != "across"} == {*CASES}
 
 
-def test_a_users_own_layout(tmp_path):
+@pytest.mark.parametrize("name", ["mine", "long", "wide", "model", "ledger"])
+def test_a_users_own_layout(tmp_path, name):
     layout = written(
         tmp_path,
-        "mine.toml",
+        f"{name}.toml",
         'shape = "snapshots"\nmetric = "eps"\nno_value = [-99]\n[columns]\nsubject = "Code"\n'
         'timestamp = "Stand"\nperiod_end = "Ende"\nperiod_length = "Art"\nconsensus = "Mittel"\n'
         '[lengths]\nyear = ["J"]\nquarter = ["V"]',
@@ -567,6 +568,22 @@ def test_an_odd_desk_file_gets_our_own_error(tmp_path, lines):
     written(tmp_path, "a.csv", "ticker,metric,model\nNAR,eps,2\n")
     with pytest.raises(PanelError):
         read_panel(written(tmp_path, "d.toml", f'[[inputs]]\npath = "a.csv"\n{lines}'))
+
+
+@pytest.mark.parametrize("period", ["0000", "9999", "9999Q4"])
+def test_a_placeholder_for_a_period_is_refused_in_its_row(tmp_path, period):
+    text = f"ticker,metric,period,model,consensus\nNAR,eps,{period},2.2,2\n"
+    result = publish_anchored(written(tmp_path, "a.csv", text), AS_OF)
+    assert result.eligibility_reason.tolist() == ["no_parameters"]
+
+
+def test_repeated_dates_do_not_date_analysts_estimates(tmp_path):
+    text = (
+        "TICKER,ANALYS,VALUE,ANNDATS,FPEDATS,Date,Date\n"
+        "NAR,7,1.1,20251101,20251231,20251105,20251106\n"
+    )
+    panel = read_panel(written(tmp_path, "a.csv", text))
+    assert values_of(panel) == ["NAR|eps|2025-12-31|analyst|2025-11-01 00:00|1.1"]
 
 
 def test_a_title_states_the_unit(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from anchored.base.errors import PanelError, quoted
+from anchored.panel.model import LEDGER_LAYOUT
 from anchored.panel.parse.periods import LENGTHS
 
 SHIPPED_FOLDER = Path(__file__).with_name("vendors")
@@ -65,8 +66,10 @@ def load_layout(name: str) -> DeclaredLayout:
     if name.lower().endswith(".toml"):
         from anchored.panel.choices.schema import LayoutFile, validated
 
-        document = validated(Path(name), LayoutFile, "layout")
-        return _layout(Path(name).stem, document)
+        path = Path(name)
+        # A file such as long.toml must not pass for the layout of that name.
+        is_taken = path.stem in (LONG, WIDE, MODEL, LEDGER_LAYOUT)
+        return _layout(path.name if is_taken else path.stem, validated(path, LayoutFile, "layout"))
     shipped = shipped_layouts()
     if (found := shipped.get(name.lower().replace("-", "_"))) is None:
         raise PanelError(

@@ -19,7 +19,7 @@ NEXT_REPORT, NEXT_YEAR = "next report", "next full year"
 # A year of 52 or 53 weeks ends within this many days of a month's end.
 DRIFT_DAYS = 7
 
-_FISCAL = re.compile(r"(CY)?([0-9]{4})(?:([QH])([1-4]))?")
+_FISCAL = re.compile(r"(CY)?([12][0-9]{3})(?:([QH])([1-4]))?")
 _DATED = re.compile(r"([a-z]+ [a-z]+ )?((?:19|20)[0-9]{2})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?")
 _MONTHS_IN = {"Q": QUARTER, "H": HALF, None: YEAR}
 _MONTHS_AFTER: dict[str | None, int | None] = {None: None} | {

@@ -52,13 +52,13 @@ def date_columns(texts: Sequence[str]) -> list[int]:
 
 def _with_dates_beside(plan: Plan, dates: list[int]) -> Plan:
     """Where Date is repeated, each dates the value next to it."""
-    if len(dates) < 2:
-        return plan
     values = sorted(at for each in plan.sets for n, at in each.columns.items() if n in VALUES)
+    if len(dates) < 2 or not values:
+        return plan
     if dates[0] < values[0]:
         date_of = {min((v for v in values if v > at), default=-1): at for at in dates}
     else:
-        date_of = {max(v for v in values if v < at): at for at in reversed(dates)}
+        date_of = {max((v for v in values if v < at), default=-1): at for at in reversed(dates)}
     sets = []
     for each in plan.sets:
         columns = {name: at for name, at in each.columns.items() if at not in dates}
