@@ -5,7 +5,14 @@ from pathlib import Path
 
 from anchored.base.errors import AnchoredError, listed
 from anchored.base.wording import counted, option
-from anchored.cli.options import add_overwrite, add_panel, panel_files, panel_from, read_options
+from anchored.cli.options import (
+    add_out,
+    add_overwrite,
+    add_panel,
+    check_out,
+    panel_from,
+    read_options,
+)
 from anchored.cli.reports import print_paragraph, print_report_table
 from anchored.cli.terminal import note
 from anchored.panel.model import Panel
@@ -13,11 +20,15 @@ from anchored.panel.write import TABLE_SUFFIXES
 from anchored.research.forecast.compare import report
 from anchored.research.forecast.compare.grid import FURTHER_CHOICES
 from anchored.research.forecast.compare.run import compare_forecasts
-from anchored.research.forecast.learned.correction import TRAINING_YEARS
-from anchored.research.forecast.method import FIRST_REPORTED, ROLLING, TARGETS, WINDOWS
+from anchored.research.forecast.method import (
+    FIRST_REPORTED,
+    ROLLING,
+    TARGETS,
+    TRAINING_YEARS,
+    WINDOWS,
+)
 from anchored.research.forecast.run import METHODS, card_path, forecast
 from anchored.research.history.facts import Facts, read_facts
-from anchored.saving.guard import check_suffix, check_target
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,12 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="start", metavar="DATE", required=True, help="the first day to forecast on"
     )
-    parser.add_argument(
-        "--out",
-        metavar="FILE",
-        type=Path,
-        help="a CSV, TSV or Parquet file of forecasts, or with --compare a workbook",
-    )
+    add_out(parser, "FILE", "a CSV, TSV or Parquet file of forecasts, or with --compare a workbook")
     parser.add_argument(
         "--facts",
         metavar="FILE",
@@ -86,8 +92,9 @@ def _forecast(arguments: argparse.Namespace) -> int:
     out = arguments.out
     if out is None:
         raise AnchoredError("Name a file for the forecasts, as in --out forecasts.csv.")
-    check_suffix(out, TABLE_SUFFIXES)
-    panel, facts = _read(arguments, [out, card_path(out)])
+    check_out(arguments, out, TABLE_SUFFIXES, arguments.facts)
+    check_out(arguments, card_path(out), None, arguments.facts)
+    panel, facts = _read(arguments)
     made = forecast(
         panel,
         arguments.method,
@@ -118,9 +125,8 @@ def _forecast(arguments: argparse.Namespace) -> int:
 
 def _compare(arguments: argparse.Namespace) -> int:
     out = arguments.out
-    if out:
-        check_suffix(out, (".xlsx",))
-    panel, facts = _read(arguments, [out] if out else [])
+    check_out(arguments, out, (".xlsx",), arguments.facts)
+    panel, facts = _read(arguments)
     result = compare_forecasts(
         panel,
         arguments.start,
@@ -139,10 +145,6 @@ def _compare(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _read(arguments: argparse.Namespace, targets: list[Path]) -> tuple[Panel, Facts | None]:
-    """The targets are checked first, so that no long run ends in a refusal to save."""
-    inputs = list(filter(None, [*panel_files(arguments), arguments.facts]))
-    for target in targets:
-        check_target(target, inputs, overwrite=arguments.overwrite)
+def _read(arguments: argparse.Namespace) -> tuple[Panel, Facts | None]:
     panel = panel_from(arguments)
     return panel, arguments.facts and read_facts(arguments.facts, panel, read_options(arguments))

@@ -57,6 +57,13 @@ def scored(forecasts, events, lead=LEADS[-1]):
     return stamped.merge(forecasts.to_frame(), on=[*KEY, "timestamp"])
 
 
+def card_table(forecasts, heading):
+    """The rows of the model card's first table under a heading, each with its cells by header."""
+    table = forecasts.card.split(f"## {heading}")[1].split("\n\n")[1]
+    headers, _, *rows = (line[2:-2].split(" | ") for line in table.splitlines())
+    return [dict(zip(headers, row, strict=True)) for row in rows]
+
+
 def mean_error(rows, forecast):
     return (abs(rows["actual"] - forecast) / abs(rows["consensus"])).mean()
 

@@ -11,6 +11,7 @@ from anchored.research.forecast.run import forecast
 from tests.research.forecast.earnings import (
     KEY,
     announcements,
+    card_table,
     few_trees,
     history,
     mean_error,
@@ -49,12 +50,18 @@ def test_it_learns_each_firms_habit_and_the_walk_down(made, lead):
 
 
 def test_each_yearly_window_ends_before_its_forecasts_begin(made):
-    windows = made.learned[0].windows
-    assert [str(each.start)[:10] for each in windows] == ["2022-01-01", "2023-01-01"]
+    def span(text):
+        first, last, reports = re.match(r"(\S+) to (\S+): (\d+) reports", text).groups()
+        return first, last, int(reports)
+
+    windows = card_table(made, "Training windows")
+    assert [each["Used from"] for each in windows] == ["2022-01-01", "2023-01-01"]
     for each in windows:
-        assert each.training.keys == (EVENTS["announced"] < each.start).sum()
-        assert each.training.first < each.validation.first <= each.validation.last < each.start
-    assert sum(each.forecasts for each in windows) == len(made)
+        trained_from, _, reports = span(each["Trained on"])
+        validated_from, validated_to, _ = span(each["Validated on"])
+        assert reports == (EVENTS["announced"] < each["Used from"]).sum()
+        assert trained_from < validated_from <= validated_to < each["Used from"]
+    assert sum(int(each["Forecasts"]) for each in windows) == len(made)
 
 
 @few_trees
@@ -97,8 +104,7 @@ def test_it_uses_any_column_of_the_facts_and_the_card_says_so():
     rows = scored(made, events)
     # Without the fact no forecast can do better than 0.1. The rest varies with the library's draws.
     assert mean_error(rows, rows["value"]) < 0.05
-    assert next(iter(made.learned[0].importance)) == "fact: <b>|tone"
-    assert r"| fact: \<b\>\|tone |" in made.card
+    assert card_table(made, "Feature importance")[0]["Family"] == r"fact: \<b\>\|tone"
 
 
 @pytest.mark.parametrize("form", ["{year}-{month:02}", "{year}-{month:02}-28", "P{year}x{month}"])

@@ -111,7 +111,7 @@ def features_through(cut, table, facts=FACTS):
     known = History(panel)
     entries = np.arange(len(known.consensus.value))
     found = examples_of(
-        Request(panel, known, np.datetime64("2019", "us"), read_facts(facts, panel)), entries
+        Request(known, np.datetime64("2019", "us"), read_facts(facts, panel)), entries
     )
     return found.features[known.consensus.stamp <= cut]
 

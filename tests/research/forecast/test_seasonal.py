@@ -4,7 +4,8 @@ import pytest
 from anchored import PanelError, publish_anchored, read_panel
 from anchored.panel.parse.cells import Cells
 from anchored.panel.parse.period_columns import parse_period_labels
-from anchored.research.forecast.calendar import a_year_later, calendar_of
+from anchored.panel.parse.period_places import end_months
+from anchored.research.forecast.calendar import a_year_later
 from anchored.research.forecast.run import forecast
 
 QUARTERS = ["2024Q1", "2024Q2", "2024Q3", "2024Q4", "2025Q1"]
@@ -102,11 +103,11 @@ def test_a_later_spelling_changes_no_earlier_row():
         ("CY2024Q4", "CY2025Q4"),
         ("2024-03", "2025-03"),
         ("year to 2024-03-31", "year to 2025-03-31"),
-        ("report of 2024-03-31", None),
+        ("report of 2024-03-31", ""),
         ("2024-02-29", "2025-02-28"),
         ("2027-02-28", "2028-02-29"),
         ("2024-02-01", "2025-02-01"),
-        ("2024-03-30", None),
+        ("2024-03-30", ""),
     ],
 )
 def test_naming_a_period_a_year_ahead(label, expected):
@@ -117,7 +118,7 @@ def test_every_way_of_writing_a_period_end_gives_its_month():
     labels = ["2024Q4", "2024-12", "202412", "Dec 2024", "Dec-24", "12/2024", "12/31/2024"]
     labels += ["31.12.2024", "20241231", "2024-12-28", "2025-01-02", "31-Dec-24"]
     labels = [parse_period_labels(Cells.of([each])).at(0) for each in labels]
-    assert set(calendar_of(labels).month) == {2024 * 12 + 11}
+    assert set(end_months(labels)) == {2024 * 12 + 11}
 
 
 def test_the_command_writes_rows_that_replace_a_panels_model(anchored_cli, tmp_path):

@@ -9,6 +9,7 @@ from anchored.research.forecast.history import History
 from tests.research.forecast.earnings import (
     KEY,
     announcements,
+    card_table,
     few_trees,
     history,
     rows_of,
@@ -61,7 +62,7 @@ def test_an_expanding_window_keeps_the_years_that_a_rolling_one_drops():
     def first_year(window):
         made = forecast(panel, "learned", "2031-07-01", window=window)
         assert f"| Window | {window}: " in made.card
-        return made.learned[0].windows[0].training.first.item().year
+        return int(card_table(made, "Training windows")[0]["Trained on"][:4])
 
     assert (first_year("rolling"), first_year("expanding")) == (2021, 2019)
 

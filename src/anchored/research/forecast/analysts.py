@@ -12,7 +12,7 @@ from anchored.panel.known.analysts import (
     standing_over_time,
 )
 from anchored.panel.known.timeline import INSTANT, Timeline
-from anchored.panel.model import LIVE, Panel, Source
+from anchored.panel.model import Source
 from anchored.research.forecast.calendar import day_text
 from anchored.research.forecast.history import History
 from anchored.research.forecast.method import Made, Request
@@ -43,7 +43,7 @@ def analysts(request: Request) -> Made:
     panel, history = request.panel, request.history
     progress.report("Weighting each analyst's estimates")
     key, stamp = _occasions(history, request.start)
-    records, value = _Records(panel, history), np.empty(len(key))
+    records, value = _Records(history), np.empty(len(key))
     for block in standing_over_time(panel, key, stamp + INSTANT):
         moment = stamp[block.reads][block.read]
         age = (moment - panel.timestamp[block.observation]) / DAY
@@ -51,12 +51,9 @@ def analysts(request: Request) -> Made:
         weighted = block._replace(weight=block.weight * weight)
         value[block.reads] = _middle_mean(weighted, panel.value[block.observation])
 
-    rows = (panel.source == Source.ANALYST.value) & (panel.timestamp >= request.start)
     if not np.isfinite(value).any():
         raise PanelError(_why_none(request))
-    undated = panel.timestamp[rows] == LIVE
-    late = (panel.timestamp[rows] >= history.announced[panel.key[rows]]) & ~undated
-    counts = {"no date": undated.sum(), "a date on or after the actual's": late.sum()}
+    counts = request.count_unusable(Source.ANALYST)
     notes = [f"Estimates with {why} are not used: {n:,}." for why, n in counts.items() if n]
     return Made(
         [ModelRows(key, history.keys.period[key], stamp, value)], _SPECIFICATION, notes=notes
@@ -89,8 +86,8 @@ def _whole(values: Floats) -> Integers:
 class _Records:
     """Each analyst's errors for each metric, as shares of the mean error of all who estimated."""
 
-    def __init__(self, panel: Panel, history: History) -> None:
-        metric = panel.keys.metric
+    def __init__(self, history: History) -> None:
+        panel, metric = history.panel, history.keys.metric
         self._analyst = analyst_codes(panel) * len(metric.texts) + metric.codes[panel.key]
         reported = np.flatnonzero(np.isfinite(history.actual))
         blocks = standing_over_time(panel, reported, history.announced[reported])
@@ -121,7 +118,7 @@ class _Records:
 
 
 def _why_none(request: Request) -> str:
-    if not (request.panel.source == Source.ANALYST.value).any():
+    if not request.panel.is_from(Source.ANALYST).any():
         return (
             "Your data holds no estimates of single analysts. They need a row each, with the "
             "analyst's name in a column `analyst`, as in an I/B/E/S detail file."

@@ -1,7 +1,7 @@
 """The model card: what made a file of forecasts, in Markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from anchored import __version__
 from anchored.research.forecast.calendar import day_text
@@ -22,7 +22,7 @@ def model_card(kind: str, request: Request, made: Made, forecasts: int) -> str:
     blocks = [
         f"# Model card: {kind} forecasts",
         "## Specification",
-        markdown_table(["Item", "Choice"], specification.items()),
+        markdown_table([{"Item": item, "Choice": text} for item, text in specification.items()]),
         *made.sections,
     ]
     if made.notes:
@@ -30,8 +30,10 @@ def model_card(kind: str, request: Request, made: Made, forecasts: int) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [headers, ["---"] * len(headers), *rows])
+def markdown_table(rows: Sequence[Mapping[str, str]]) -> str:
+    """Each row has its cells by header."""
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def plain(text: str) -> str:

@@ -4,14 +4,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from anchored.base.columns import DAY, Floats, Integers, Moments
+from anchored.base.columns import DAY, NOT_A_TIME, Floats, Integers, Labels, Moments
 from anchored.panel.known.analysts import standing_over_time
 from anchored.panel.known.timeline import INSTANT, NONE, Timeline, Values, pick
 from anchored.panel.known.track_record import first_actuals
 from anchored.panel.model import LIVE, Panel, Source
-from anchored.research.forecast.calendar import calendar_of
+from anchored.panel.parse.period_places import end_months, period_position
 
 # An audit follows the first report within this time. A later change is a restatement.
 AUDIT_DAYS = 365
@@ -37,18 +36,16 @@ class History:
     """A series is the keys of one subject and metric whose periods are of one kind."""
 
     def __init__(self, panel: Panel) -> None:
-        self._panel = panel
+        self.panel = panel
         self.keys = keys = panel.keys
+        self.firm = keys.subject.codes
         self.actual, self.announced, _ = first_actuals(panel)
-        calendar = calendar_of(keys.period.texts)
-        kind, self.month = calendar.kind[keys.period.codes], calendar.month[keys.period.codes]
-        series = keys.subject.codes.astype(np.int64) * len(keys.metric.texts) + keys.metric.codes
-        self.series: Integers = np.unique(
-            series * (kind.max(initial=0) + 1) + kind, return_inverse=True
-        )[1]
+        # In which each key's period ends, as year * 12 + month - 1. NaN if its label does not say.
+        self.month = end_months(keys.period.texts)[keys.period.codes]
+        self.series, _ = Labels.number_rows([keys.subject, keys.metric, keys.period.mapped(_kind)])
 
         def values(source: Source, *, until_announced: bool) -> Values:
-            rows = np.flatnonzero((panel.source == source.value) & (panel.timestamp != LIVE))
+            rows = np.flatnonzero(panel.is_from(source) & (panel.timestamp != LIVE))
             if until_announced:
                 rows = rows[~(panel.timestamp[rows] >= self.announced[panel.key[rows]])]
             return Values.of(panel.key[rows], panel.timestamp[rows], panel.value[rows])
@@ -68,13 +65,9 @@ class History:
         self._reports = Timeline(self.series[self._by_series], self.announced[self._by_series])
         placed = by_time[~np.isnan(self.month[by_time])]
         self._slots, first = np.unique(
-            self._slot(self.series[placed], self.month[placed]), return_index=True
+            _slot(self.series[placed], self.month[placed]), return_index=True
         )
         self._key_in_slot = placed[first]
-
-    @property
-    def first_reported(self) -> Answers:
-        return Answers(self.actual, self.announced)
 
     @cached_property
     def audited(self) -> Answers:
@@ -82,7 +75,7 @@ class History:
         deadline = self.announced + AUDIT_DAYS * DAY
         first, stop = self.restated.span(np.arange(len(self.actual)), deadline + INSTANT)
         second = np.where(stop > first + 1, first + 1, NONE)
-        stamp = np.append(self.restated.stamp, np.datetime64("NaT", "us"))[second]
+        stamp = np.append(self.restated.stamp, NOT_A_TIME)[second]
         return Answers(
             value=np.where(second == NONE, self.actual, pick(self.restated.value, second)),
             known=np.where(second == NONE, deadline, stamp),
@@ -91,7 +84,7 @@ class History:
     @cached_property
     def analyst_counts(self) -> AnalystCounts:
         """For each entry of `consensus`: as its row says, or from the estimates that stood."""
-        panel, key, moment = self._panel, self.consensus.group, self.consensus.stamp + INSTANT
+        panel, key, moment = self.panel, self.consensus.group, self.consensus.stamp + INSTANT
         count, stdev = np.full((2, len(key)), np.nan)
         for block in standing_over_time(panel, key, moment) if len(self.estimates.group) else ():
             value, analysts = panel.value[block.observation], block.total(1)
@@ -105,12 +98,17 @@ class History:
         def stated_or(name: str, counted: Floats) -> Floats:
             if (column := panel.array(name)) is None:
                 return counted
-            rows = (panel.source == Source.CONSENSUS.value) & (panel.timestamp != LIVE)
+            rows = panel.is_from(Source.CONSENSUS) & (panel.timestamp != LIVE)
             stated = Values.of(panel.key[rows], panel.timestamp[rows], column[rows])
             found = stated.before(key, moment)
             return np.where(np.isnan(found), counted, found)
 
         return AnalystCounts(stated_or("analyst_count", count), stated_or("analyst_stdev", stdev))
+
+    def consensus_entries(self, metric: int) -> Integers:
+        """The entries of `consensus` that are of one metric, and not in conflict."""
+        is_of_metric = self.keys.metric.codes[self.consensus.group] == metric
+        return np.flatnonzero(is_of_metric & ~np.isnan(self.consensus.value))
 
     def past(self, series: Integers, moment: Moments, depth: int) -> Integers:
         """The keys last reported, a row for each moment and the latest first, padded with NONE."""
@@ -128,11 +126,15 @@ class History:
         """The reported key whose period ends in a month, or NONE."""
         if not len(self._slots):
             return np.full(np.broadcast(series, month).shape, NONE)
-        slot = self._slot(series, np.nan_to_num(month))
+        slot = _slot(series, np.nan_to_num(month))
         found = self._slots.searchsorted(slot).clip(max=len(self._slots) - 1)
         key = self._key_in_slot[found]
         known = (self._slots[found] == slot) & (self.announced[key] < moment) & ~np.isnan(month)
         return np.where(known, key, NONE)
+
+    def actual_in(self, series: Integers, month: Floats, moment: Moments) -> Floats:
+        """The actual of the period that ends in a month, with the restatements made by then."""
+        return self.restated.before(self.ending_in(series, month, moment), moment)
 
     def _or_analysts(self, stated: Values) -> Values:
         """Until a key's consensus is stated, it is the analysts' mean after each new estimate."""
@@ -141,14 +143,19 @@ class History:
         unstated = stated.latest(self.estimates.group, self.estimates.stamp + INSTANT) == NONE
         key, stamp = self.estimates.group[unstated], self.estimates.stamp[unstated]
         mean = np.empty(len(key))
-        for block in standing_over_time(self._panel, key, stamp + INSTANT):
-            mean[block.reads] = block.mean(self._panel.value[block.observation])
+        for block in standing_over_time(self.panel, key, stamp + INSTANT):
+            mean[block.reads] = block.mean(self.panel.value[block.observation])
         return Values.of(
             np.append(stated.group, key),
             np.append(stated.stamp, stamp),
             np.append(stated.value, mean),
         )
 
-    @staticmethod
-    def _slot(series: Integers, month: Floats) -> NDArray[np.int64]:
-        return series.astype(np.int64) * _MONTHS + month.astype(np.int64)
+
+def _kind(label: str) -> str:
+    position = period_position(label)
+    return position.kind if position else ""
+
+
+def _slot(series: Integers, month: Floats) -> Integers:
+    return series.astype(np.int64) * _MONTHS + month.astype(np.int64)

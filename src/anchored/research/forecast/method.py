@@ -2,24 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from anchored.panel.model import Panel
+from anchored.panel.model import LIVE, Panel, Source
 from anchored.research.forecast.history import Answers, History
 from anchored.research.forecast.model_rows import ModelRows
 from anchored.research.history.facts import Facts
 
-if TYPE_CHECKING:
-    from anchored.research.forecast.learned.correction import Learned
-
 ROLLING, EXPANDING = WINDOWS = ("rolling", "expanding")
+# The length of the rolling window.
+TRAINING_YEARS = 10
 FIRST_REPORTED, AUDITED = TARGETS = ("first-reported", "audited")
 
 
 class Request(NamedTuple):
-    panel: Panel
     history: History
     # The first moment at which a forecast is stamped.
     start: np.datetime64
@@ -29,14 +27,29 @@ class Request(NamedTuple):
     target: str = FIRST_REPORTED
 
     @property
+    def panel(self) -> Panel:
+        return self.history.panel
+
+    @property
     def answers(self) -> Answers:
-        return self.history.audited if self.target == AUDITED else self.history.first_reported
+        if self.target == AUDITED:
+            return self.history.audited
+        return Answers(self.history.actual, self.history.announced)
 
     @property
     def files(self) -> list[Path]:
         """Those that were read, which no result may replace."""
         origins = [*self.panel.origins, *([self.facts.origin] if self.facts else [])]
         return [each.path for each in origins if each.path]
+
+    def count_unusable(self, source: Source) -> dict[str, int]:
+        """A source's observations from the start on that no forecast can use, by what they have."""
+        rows = self.panel.is_from(source) & (self.panel.timestamp >= self.start)
+        stamp, announced = self.panel.timestamp[rows], self.history.announced[self.panel.key[rows]]
+        return {
+            "no date": np.sum(stamp == LIVE),
+            "a date on or after the actual's": np.sum((stamp >= announced) & (stamp != LIVE)),
+        }
 
 
 class Made(NamedTuple):
@@ -46,7 +59,6 @@ class Made(NamedTuple):
     sections: Sequence[str] = ()
     # What was left without a forecast, and why.
     notes: Sequence[str] = ()
-    learned: Sequence["Learned"] = ()
 
 
 class Method(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import DAY, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import DAY, Flags, Floats, Integers, Labels, Moments, stacked
 from anchored.panel.known.timeline import NONE, pick
 from anchored.research.forecast.calendar import DAYS_IN_MONTH, a_year_later
 from anchored.research.forecast.history import History
@@ -32,12 +32,7 @@ class Occasions(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence["Occasions"]) -> "Occasions":
-        columns = {
-            name: np.concatenate([getattr(each, name) for each in parts])
-            for name in cls._fields
-            if name != "period"
-        }
-        return cls(**columns, period=Labels.join([each.period for each in parts]))
+        return cls._make(stacked([each._asdict() for each in parts]).values())
 
     def rows(self, value: Floats) -> ModelRows:
         named = self.period.where(bool)
@@ -46,8 +41,8 @@ class Occasions(NamedTuple):
 
 def after_reports(history: History) -> Occasions:
     """Each firm's next period, on the day after each of its reports."""
-    reported = np.flatnonzero(~np.isnat(history.announced))
-    return _next_periods(history, history.series[reported], history.announced[reported] + DAY)
+    key = history.reported
+    return _next_periods(history, history.series[key], history.announced[key] + DAY)
 
 
 def open_at(history: History, moment: np.datetime64) -> Occasions:
@@ -94,8 +89,7 @@ def _next_periods(history: History, series: Integers, moment: Moments) -> Occasi
     latest = _latest(history, series, moment)
     latest_month = pick(history.month, latest)
     month = next_month(history, series, latest_month, moment)
-    labels, year_ago = history.keys.period, history.ending_in(series, month - 12, moment)
-    period = Labels(labels.codes[year_ago], [a_year_later(text) or "" for text in labels.texts])
+    period = history.keys.period.mapped(a_year_later)[history.ending_in(series, month - 12, moment)]
     waited = (moment - history.announced[latest]) / DAY
     expected = waited <= (month - latest_month) * DAYS_IN_MONTH + MAX_OVERDUE_DAYS
     return Occasions(series, moment, latest, latest_month, month, period).take(expected)

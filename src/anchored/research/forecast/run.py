@@ -15,7 +15,6 @@ from anchored.panel.write import write_table
 from anchored.research.forecast.analysts import analysts
 from anchored.research.forecast.card import model_card
 from anchored.research.forecast.history import History
-from anchored.research.forecast.learned.correction import Learned
 from anchored.research.forecast.learned.methods import direct, learned
 from anchored.research.forecast.method import (
     AUDITED,
@@ -60,8 +59,6 @@ class Forecasts:
     card: str
     # What was left without a forecast, and why.
     notes: list[str]
-    # One for each metric, where the method trains trees.
-    learned: list[Learned]
 
     def __len__(self) -> int:
         return row_count(self._columns)
@@ -122,9 +119,8 @@ def forecast(
                 f"The {method} forecast has no use for {option(name)}. Leave that out."
             )
     request = request_of(panel, start, facts, seed)._replace(window=window, target=target)
-    undated = describe_undated_actuals(
-        count_undated_actuals(request.panel, request.history.reported)
-    )
+    count = count_undated_actuals(request.panel, request.history.reported)
+    undated = describe_undated_actuals(count)
     try:
         made = METHODS[method].make(request)
     except PanelError as error:
@@ -134,8 +130,7 @@ def forecast(
     kind = f"{method}_{AUDITED}" if target == AUDITED else method
     table = model_table(request.panel, made.rows, kind)
     card = model_card(kind, request, made, row_count(table))
-    zoned = bool(request.panel.zoned)
-    return Forecasts(table, zoned, request.files, kind, card, list(made.notes), list(made.learned))
+    return Forecasts(table, bool(request.panel.zoned), request.files, kind, card, list(made.notes))
 
 
 def request_of(panel: PanelSource, start: When, facts: "FactsSource | None", seed: int) -> Request:
@@ -143,4 +138,4 @@ def request_of(panel: PanelSource, start: When, facts: "FactsSource | None", see
         raise AnchoredError(f"The seed is from 0 to {MAX_SEED:,}, not {seed}.")
     moment, whole = np.datetime64(day_of(start, "start"), "us"), read_panel(panel)
     known = None if facts is None else read_facts(facts, whole)
-    return Request(whole, History(whole), moment, known, seed)
+    return Request(History(whole), moment, known, seed)

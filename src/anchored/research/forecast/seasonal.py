@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from anchored.base import progress
-from anchored.base.columns import Flags, Floats, Integers
+from anchored.base.columns import Floats
 from anchored.base.errors import PanelError
 from anchored.panel.known.timeline import NONE
 from anchored.research.forecast.calendar import day_text
@@ -57,28 +57,22 @@ def firms_left_out(request: Request, rows: Sequence[ModelRows]) -> list[str]:
     return [note] if lacking else []
 
 
-def grows_in_proportion(metric: str) -> bool:
+def _grows_in_proportion(metric: str) -> bool:
     return bool(re.search(r"(?<![a-z])(revenues?|sales|turnover)(?![a-z])", metric))
 
 
 def seasonal_walk(history: History, at: Occasions) -> Floats:
-    def key_in(month: Floats) -> Integers:
-        return history.ending_in(at.series, month, at.moment)
-
-    def actual_in(month: Floats) -> Floats:
-        return history.restated.before(key_in(month), at.moment)
-
     years = np.ceil((at.month - at.latest_month) / 12)
-    base = actual_in(at.month - 12 * years)
-    last, before = actual_in(at.latest_month), actual_in(at.latest_month - 12)
-    is_annual: Flags = np.all(
-        [key_in(at.latest_month - back) == NONE for back in range(1, 12)], axis=0
-    )
+    base = history.actual_in(at.series, at.month - 12 * years, at.moment)
+    last = history.actual_in(at.series, at.latest_month, at.moment)
+    before = history.actual_in(at.series, at.latest_month - 12, at.moment)
+    between = (history.ending_in(at.series, at.latest_month - n, at.moment) for n in range(1, 12))
+    is_annual = np.all([key == NONE for key in between], axis=0)
     with np.errstate(all="ignore"):
         # Last year's change in annual earnings says next to nothing about the next one.
         added = base + years * (last - before) * ~is_annual
         grown = base * (last / before) ** years
-    in_proportion = history.keys.metric[at.latest].where(grows_in_proportion)
+    in_proportion = history.keys.metric[at.latest].where(_grows_in_proportion)
     can_grow = in_proportion & (base > 0) & (last > 0) & (before > 0)
     in_reach = (years >= 1) & (years <= MAX_YEARS_AHEAD)
     return np.where(in_reach, np.where(can_grow, grown, added), np.nan)

@@ -7,11 +7,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from anchored.base import progress
-from anchored.base.columns import DAY, Flags, Floats, Integers
-from anchored.research.forecast.calendar import day_text, last_anniversary
+from anchored.base.columns import Flags, Floats, Integers
+from anchored.research.forecast.calendar import ONE_YEAR, day_text, last_anniversary
 from anchored.research.forecast.compare.sample import Sample
-from anchored.research.forecast.learned.correction import TRAINING_YEARS
-from anchored.research.forecast.method import EXPANDING, ROLLING
+from anchored.research.forecast.method import EXPANDING, ROLLING, TRAINING_YEARS
 from anchored.research.stats.median import median_regression
 
 WITHOUT, WITH, INDIRECT = APPROACHES = ("direct, no consensus", "direct, consensus", "indirect")
@@ -95,7 +94,7 @@ def grid_forecasts(
 def _training_rows(sample: Sample, moment: np.datetime64, window: str) -> Flags:
     known: Flags = sample.announced < moment
     if window == ROLLING:
-        known &= sample.announced >= sample.announced[known].max() - TRAINING_YEARS * 365 * DAY
+        known &= sample.announced >= sample.announced[known].max() - TRAINING_YEARS * ONE_YEAR
     return known
 
 

@@ -13,7 +13,7 @@ from anchored.research.forecast.calendar import day_text
 from anchored.research.forecast.compare import grid
 from anchored.research.forecast.compare.grid import APPROACHES, LEARNERS, Specification
 from anchored.research.forecast.compare.run import Comparison
-from anchored.research.forecast.learned.correction import TRAINING_YEARS
+from anchored.research.forecast.method import TRAINING_YEARS
 from anchored.research.history.events import count_firms
 from anchored.sheets.charts import Chart
 from anchored.sheets.pages import Page, save_pages

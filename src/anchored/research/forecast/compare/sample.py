@@ -6,8 +6,8 @@ import numpy as np
 
 from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
 from anchored.panel.known.timeline import INSTANT, pick
-from anchored.research.forecast.calendar import month_end
-from anchored.research.forecast.learned.examples import fact_features, thinned
+from anchored.research.forecast.calendar import days_to_end
+from anchored.research.forecast.learned.examples import KnownFacts, thinned
 from anchored.research.forecast.learned.features import LARGEST
 from anchored.research.forecast.method import Request
 from anchored.research.history.events import read_events
@@ -39,12 +39,11 @@ class Sample(NamedTuple):
 
 def sample_of(request: Request, metric: int, *, by_price: bool) -> Sample:
     history, consensus = request.history, request.history.consensus
-    is_usable = (history.keys.metric.codes[consensus.group] == metric) & ~np.isnan(consensus.value)
-    entries = np.flatnonzero(is_usable)
+    entries = history.consensus_entries(metric)
     kept, _ = thinned(consensus.group[entries], history.announced[consensus.group[entries]])
     entries = entries[kept]
     key, stamp, value = consensus.group[entries], consensus.stamp[entries], consensus.value[entries]
-    firm, series = history.keys.subject.codes[key], history.series[key]
+    firm, series = history.firm[key], history.series[key]
 
     scale = history.usual_size(series, stamp)
     if request.facts is not None and by_price:
@@ -59,12 +58,11 @@ def sample_of(request: Request, metric: int, *, by_price: bool) -> Sample:
 
     last = history.past(series, stamp, 1)[:, 0]
     last_actual = scaled(history.restated.before(last, stamp))
-    year_ago = history.ending_in(series, history.month[key] - 12, stamp)
-    facts = fact_features(request.facts, firm, stamp) if request.facts else {}
+    facts = KnownFacts(request.facts, firm, stamp).features()
     own = [
         last_actual,
-        scaled(history.restated.before(year_ago, stamp)),
-        (month_end(history.month[key]) - stamp) / DAY,
+        scaled(history.actual_in(series, history.month[key] - 12, stamp)),
+        days_to_end(history.month[key], stamp),
         *(np.where(np.abs(values) < LARGEST, values, np.nan) for values in facts.values()),
     ]
     of_analysts = [

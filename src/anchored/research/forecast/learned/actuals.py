@@ -6,31 +6,30 @@ guess, measured in spreads, so that what is learnt from one firm carries over to
 
 import numpy as np
 
-from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
+from anchored.base.columns import NOT_A_TIME, Flags, Floats
 from anchored.panel.known.timeline import NONE, pick
 from anchored.research.forecast.history import History
 from anchored.research.forecast.learned.averages import fading_mean, fading_median
 from anchored.research.forecast.learned.examples import (
     AUDIT_CHANGE,
+    PRICE_FAMILY,
     WIDEST_ERROR,
     Baseline,
     Examples,
+    KnownFacts,
     audit_change,
-    fact_at,
-    fact_features,
     feature_matrix,
-    price_at,
 )
 from anchored.research.forecast.learned.features import (
     LARGEST,
     Columns,
-    FeatureName,
+    Features,
+    in_families,
     in_whole_cents,
 )
 from anchored.research.forecast.method import AUDITED, Request
 from anchored.research.forecast.occasions import Occasions
 from anchored.research.forecast.seasonal import seasonal_walk
-from anchored.research.history.facts import Facts
 
 FIRST_GUESS = Baseline(
     name="the first guess",
@@ -60,16 +59,14 @@ _END_OF_TIME = np.datetime64("9999", "us")
 def direct_examples(request: Request, at: Occasions, trains: Flags) -> Examples:
     """One for each occasion. Those that `trains` marks are learnt from, once they have reported."""
     history = request.history
-    firm = history.keys.subject.codes[at.latest]
+    firm = history.firm[at.latest]
+    facts = KnownFacts(request.facts, firm, at.moment)
     key = history.ending_in(at.series, at.month, np.full(len(firm), _END_OF_TIME))
     with np.errstate(all="ignore"):
         view = _OwnActuals(history, at)
-        columns = view.features()
-        price = np.full(len(firm), np.nan)
-        if request.facts is not None:
-            price = price_at(request.facts, firm, at.moment)
-            columns |= fact_features(request.facts, firm, at.moment)
-            columns |= _price_features(request.facts, firm, at.moment, view.guess)
+        columns = view.features() | facts.features()
+        if "price" in facts.names:
+            columns |= in_families({PRICE_FAMILY: _price_features(facts, view.guess)})
         if request.target == AUDITED:
             columns[AUDIT_CHANGE] = audit_change(history, at.series, at.moment) / view.spread
         widest = WIDEST_ERROR * view.size
@@ -85,10 +82,10 @@ def direct_examples(request: Request, at: Occasions, trains: Flags) -> Examples:
         base=view.guess,
         spread=view.spread,
         level=view.size,
-        price=price,
+        price=facts.usable_price(),
         in_cents=in_whole_cents(view.actuals),
         error=error,
-        announced=np.where(answered, request.answers.known[key], np.datetime64("NaT", "us")),
+        announced=np.where(answered, request.answers.known[key], NOT_A_TIME),
         kept=answered,
         final=answered,
     )
@@ -99,16 +96,13 @@ class _OwnActuals:
 
     def __init__(self, history: History, at: Occasions) -> None:
         def actuals(months_back: Floats) -> Floats:
-            moment = at.moment[:, None]
-            key = history.ending_in(at.series[:, None], at.month[:, None] - months_back, moment)
-            return history.restated.before(key, moment)
+            month = at.month[:, None] - months_back
+            return history.actual_in(at.series[:, None], month, at.moment[:, None])
 
         self._at = at
         step = (at.month - at.latest_month)[:, None]
-        back, years = (
-            step * np.arange(1, _PERIODS + 1),
-            12 * np.arange(1, _YEARS + 1, dtype=np.float64),
-        )
+        back = step * np.arange(1, _PERIODS + 1)
+        years = 12 * np.arange(1, _YEARS + 1, dtype=np.float64)
         self.actuals = actuals(back)
         self.changes = self.actuals - actuals(back + 12)
         self._steps = self.actuals - actuals(back + step)
@@ -118,8 +112,15 @@ class _OwnActuals:
         self.size = history.usual_size(at.series, at.moment)
 
         # How far off "as last time", "as last year" and the walk have usually been.
-        self._step_miss = fading_mean(np.abs(self._steps), _DECAY)
-        self._year_miss = fading_mean(np.abs(self.changes), _DECAY)
+        step_miss = fading_mean(np.abs(self._steps), _DECAY)
+        year_miss = fading_mean(np.abs(self.changes), _DECAY)
+        walk_miss = fading_mean(np.abs(np.diff(self.changes)), _DECAY)
+        # From 0, where the last period has been the better guide, to 1, where last year has.
+        self._seasonality = np.nan_to_num(step_miss / (step_miss + year_miss), nan=0.5)
+        spread = 0.5 * np.fmin.reduce([step_miss, year_miss, walk_miss]) + 0.1 * self.size
+        is_sound = (self.size > 1 / LARGEST) & (spread < LARGEST)
+        self.spread: Floats = np.where(is_sound, spread, np.nan)
+
         self._by_median_change = self._season[:, 0] + fading_median(self.changes[:, :4], _DECAY)
         self._by_season = self.actuals[:, 0] + fading_median(self._into_season)
         guesses = [
@@ -130,24 +131,15 @@ class _OwnActuals:
             self._by_season,
         ]
         self.guess = fading_median(np.column_stack(guesses))
-        walk_miss = fading_mean(np.abs(np.diff(self.changes)), _DECAY)
-        least_miss = np.fmin.reduce([self._step_miss, self._year_miss, walk_miss])
-        spread = 0.5 * least_miss + 0.1 * self.size
-        is_sound = (self.size > 1 / LARGEST) & (spread < LARGEST)
-        self.spread: Floats = np.where(is_sound, spread, np.nan)
 
-    def features(self) -> dict[FeatureName, Floats]:
+    def features(self) -> Features:
         families = {
             "recent actuals": self._recent(),
             "same season": self._seasons(),
             "yearly changes": self._yearly_changes(),
             "steadiness": self._steadiness(),
         }
-        return {
-            FeatureName(family, feature): values
-            for family, columns in families.items()
-            for feature, values in columns.items()
-        }
+        return in_families(families)
 
     def _recent(self) -> Columns:
         actuals = self.actuals
@@ -191,24 +183,14 @@ class _OwnActuals:
             "periods on record": np.isfinite(self.actuals).sum(axis=1).astype(np.float64),
         }
 
-    @property
-    def _seasonality(self) -> Floats:
-        """From 0, where the last period has been the better guide, to 1, where last year has."""
-        return np.nan_to_num(self._step_miss / (self._step_miss + self._year_miss), nan=0.5)
-
     def _gap(self, values: Floats) -> Floats:
         return (values - self.guess) / self.spread
 
 
-def _price_features(
-    facts: Facts, firm: Integers, moment: Moments, guess: Floats
-) -> dict[FeatureName, Floats]:
-    if "price" not in facts.names:
-        return {}
-    price = fact_at(facts, "price", firm, moment)
-    of_price = {
+def _price_features(facts: KnownFacts, guess: Floats) -> Columns:
+    price = facts.value("price")
+    return {
         "guess over price": guess / price,
-        "price change in a quarter": price / fact_at(facts, "price", firm, moment - 85 * DAY),
-        "price change in a year": price / fact_at(facts, "price", firm, moment - 360 * DAY),
+        "price change in a quarter": price / facts.value("price", days_ago=85),
+        "price change in a year": price / facts.value("price", days_ago=360),
     }
-    return {FeatureName("fact: price", feature): values for feature, values in of_price.items()}

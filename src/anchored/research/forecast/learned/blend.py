@@ -7,6 +7,7 @@ from anchored.research.forecast.learned.examples import Examples
 from anchored.research.forecast.learned.trees import SCALES, TREE_COUNTS, Model
 
 PARTS = 10
+VALIDATION_YEARS = 3
 # In spreads: how far the correction in another scale may stray from that in the first.
 _LEEWAY = 1
 # The first two let the blend fall back where there is nothing to learn.

@@ -2,19 +2,16 @@
 
 from importlib.metadata import version
 
+import numpy as np
+
+from anchored.base.columns import Floats
 from anchored.research.forecast.calendar import day_text
 from anchored.research.forecast.card import markdown_table, plain
 from anchored.research.forecast.history import AUDIT_DAYS
 from anchored.research.forecast.learned import blend, trees
-from anchored.research.forecast.learned.correction import (
-    TRAINING_YEARS,
-    VALIDATION_YEARS,
-    Learned,
-    Stretch,
-    Window,
-)
-from anchored.research.forecast.learned.examples import Baseline
-from anchored.research.forecast.method import AUDITED, ROLLING, Request
+from anchored.research.forecast.learned.examples import Baseline, Examples
+from anchored.research.forecast.method import AUDITED, ROLLING, TRAINING_YEARS, Request
+from anchored.research.history.events import count_firms
 
 
 def specification(request: Request, baseline: Baseline) -> dict[str, str]:
@@ -43,49 +40,53 @@ def specification(request: Request, baseline: Baseline) -> dict[str, str]:
         "Tuning": f"at each refit, a blend in {blend.PARTS} parts of {baseline.name}, the "
         "customary beat, the regression and each model at "
         f"{', '.join(map(str, trees.TREE_COUNTS))} trees",
-        "Validation": f"up to {VALIDATION_YEARS} years of actuals before the refit, each "
+        "Validation": f"up to {blend.VALIDATION_YEARS} years of actuals before the refit, each "
         "predicted by a model trained only on earlier ones",
         "Rounding": "to whole cents, for a firm whose last four actuals were in whole cents",
     }
 
 
-def metric_sections(learned: Learned, baseline: Baseline) -> list[str]:
-    of_metric = f": {plain(learned.metric)}" if learned.metric else ""
-    windows = ["Used from", "Forecasts", "Trained on", "Validated on"]
-    importance = [
-        (
-            plain(family),
-            f"{rise:z.2%}",
-            plain(", ".join(name.feature for name in learned.features if name.family == family)),
-        )
-        for family, rise in learned.importance.items()
+def metric_sections(
+    metric: str, examples: Examples, windows: list[dict[str, str]], importance: dict[str, float]
+) -> list[str]:
+    of_metric = f": {plain(metric)}" if metric else ""
+    families = [
+        {
+            "Family": plain(family),
+            "Rise in error when shuffled": f"{rise:z.2%}",
+            "Features": plain(", ".join(e.feature for e in examples.names if e.family == family)),
+        }
+        for family, rise in importance.items()
     ]
     return [
         f"## Training windows{of_metric}",
-        markdown_table(
-            [*windows, baseline.name.capitalize(), "With its customary beat", "Learned", "Blend"],
-            map(_window_row, learned.windows),
-        ),
-        f"The three errors are means on the validation reports, over {baseline.level}. Those "
-        "reports chose the blend, so its error is a little flattering. `anchored backtest` scores "
-        "the forecasts themselves.",
+        markdown_table(windows),
+        f"The three errors are means on the validation reports, over {examples.baseline.level}. "
+        "Those reports chose the blend, so its error is a little flattering. `anchored backtest` "
+        "scores the forecasts themselves.",
         f"## Feature importance{of_metric}",
-        markdown_table(["Family", "Rise in error when shuffled", "Features"], importance),
+        markdown_table(families),
         "Measured on the latest validation reports. Families overlap, so the rises do not add up.",
     ]
 
 
-def _window_row(window: Window) -> list[str]:
-    return [
-        day_text(window.start),
-        f"{window.forecasts:,}",
-        _span(window.training),
-        _span(window.validation),
-        *(f"{loss:.2%}" for loss in window.losses),
-        "; ".join(f"{weight:.0%} {name}" for name, weight in window.weights.items()),
-    ]
+def describe_refit(
+    training: Examples, validation: Examples, corrections: Floats, weights: Floats
+) -> dict[str, str]:
+    """`corrections` has a column for each candidate, on the validation reports."""
+    rivals = np.column_stack([corrections[:, :2], blend.mixed(corrections, weights)])
+    uncorrected, customary, blended = blend.losses(validation, rivals)
+    parts = zip(blend.CANDIDATES, weights, strict=True)
+    return {
+        "Trained on": _span(training),
+        "Validated on": _span(validation),
+        training.baseline.name.capitalize(): f"{uncorrected:.2%}",
+        "With its customary beat": f"{customary:.2%}",
+        "Learned": f"{blended:.2%}",
+        "Blend": "; ".join(f"{weight:.0%} {name}" for name, weight in parts if weight),
+    }
 
 
-def _span(span: Stretch) -> str:
-    days = f"{day_text(span.first)} to {day_text(span.last)}"
-    return f"{days}: {span.keys:,} reports, {span.firms:,} firms"
+def _span(examples: Examples) -> str:
+    days = f"{day_text(examples.announced.min())} to {day_text(examples.announced.max())}"
+    return f"{days}: {examples.final.sum():,} reports, {count_firms(examples.firm):,} firms"

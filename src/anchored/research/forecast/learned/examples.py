@@ -10,7 +10,15 @@ from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
 from anchored.panel.known.timeline import INSTANT, NONE, pick
 from anchored.research.forecast.history import History
 from anchored.research.forecast.learned.averages import fading_mean
-from anchored.research.forecast.learned.features import LARGEST, FeatureName, FirmView, tamed
+from anchored.research.forecast.learned.features import (
+    LARGEST,
+    Columns,
+    FeatureName,
+    Features,
+    FirmView,
+    in_families,
+    tamed,
+)
 from anchored.research.forecast.method import AUDITED, Request
 from anchored.research.history.facts import Facts
 from anchored.research.history.pricing import MAX_AGE_DAYS
@@ -21,6 +29,7 @@ _ACROSS_FIRMS = "recent surprises across firms"
 # In levels. Absolute loss asks only on which side an outlier lies.
 WIDEST_ERROR = 100
 AUDIT_CHANGE = FeatureName("past audits", "mean change on audit")
+PRICE_FAMILY = "fact: price"
 _PAST_AUDITS = 12
 _BLOCK_ROWS = 50_000
 
@@ -98,6 +107,34 @@ class Examples:
         return np.asarray(self.kept & np.isfinite(self.error) & np.isfinite(self.spread))
 
 
+class KnownFacts(NamedTuple):
+    """The facts, if any were given, as each of some forecasts knows them."""
+
+    facts: Facts | None
+    firm: Integers
+    moment: Moments
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.facts.names if self.facts else ()
+
+    def value(self, name: str, days_ago: Integers | int = 0) -> Floats:
+        if self.facts is None:
+            return np.full(len(self.firm), np.nan)
+        # A forecast is first read after its timestamp, so it knows a fact with that very one.
+        moment = self.moment - days_ago * DAY + INSTANT
+        return self.facts.before(name, self.firm, moment, MAX_AGE_DAYS)
+
+    def usable_price(self) -> Floats:
+        price = self.value("price")
+        return np.where(price > 1 / LARGEST, price, np.nan)
+
+    def features(self) -> Features:
+        return {
+            FeatureName(f"fact: {name}", f"fact: {name}"): self.value(name) for name in self.names
+        }
+
+
 def examples_of(request: Request, entries: Integers) -> Examples:
     """Of some whole keys' entries, those from the start on and a few of each key's to train on."""
     history = request.history
@@ -105,8 +142,8 @@ def examples_of(request: Request, entries: Integers) -> Examples:
     kept, final = thinned(key, history.announced[key])
     wanted = kept | (stamp >= request.start)
     entries, key, stamp = entries[wanted], key[wanted], stamp[wanted]
-    firm, announced = history.keys.subject.codes[key], history.announced[key]
-    consensus = history.consensus.value[entries]
+    firm, announced = history.firm[key], history.announced[key]
+    consensus, facts = history.consensus.value[entries], KnownFacts(request.facts, firm, stamp)
 
     with np.errstate(all="ignore"):
         columns, spread, in_cents = _firm_features(history, entries)
@@ -123,11 +160,9 @@ def examples_of(request: Request, entries: Integers) -> Examples:
             columns[FeatureName(_ACROSS_FIRMS, f"unusual surprises in {days} days")] = _recent_mean(
                 surprise - 0.7 * habit, announced, stamp, days
             )
-        price = np.full(len(entries), np.nan)
-        if request.facts is not None:
-            price = price_at(request.facts, firm, stamp)
-            columns |= fact_features(request.facts, firm, stamp)
-            columns |= _price_features(request.facts, firm, stamp, columns)
+        columns |= facts.features()
+        if "price" in facts.names:
+            columns |= in_families({PRICE_FAMILY: _price_features(facts, columns)})
         if request.target == AUDITED:
             columns[AUDIT_CHANGE] = audit_change(history, history.series[key], stamp) / spread
         error = np.clip(request.answers.value[key] - consensus, -widest, widest)
@@ -141,7 +176,7 @@ def examples_of(request: Request, entries: Integers) -> Examples:
         base=consensus,
         spread=spread,
         level=level,
-        price=price,
+        price=facts.usable_price(),
         in_cents=in_cents,
         error=error,
         announced=request.answers.known[key],
@@ -150,7 +185,7 @@ def examples_of(request: Request, entries: Integers) -> Examples:
     )
 
 
-def feature_matrix(columns: Mapping[FeatureName, Floats]) -> Floats:
+def feature_matrix(columns: Features) -> Floats:
     features = np.column_stack(list(columns.values()))
     features[~(np.abs(features) < LARGEST)] = np.nan
     return features
@@ -175,16 +210,14 @@ def thinned(key: Integers, announced: Moments) -> tuple[Flags, Flags]:
     return final | reported & (from_last % stride == shift), final
 
 
-def _firm_features(
-    history: History, entries: Integers
-) -> tuple[dict[FeatureName, Floats], Floats, Flags]:
+def _firm_features(history: History, entries: Integers) -> tuple[Features, Floats, Flags]:
     columns: dict[FeatureName, list[Floats]] = {}
     spreads, in_cents = [], []
     for block in np.array_split(entries, len(entries) // _BLOCK_ROWS + 1):
         view = FirmView(history, block)
         spreads.append(view.spread)
-        in_cents.append(view.reports_in_cents)
-        for name, values in view.features():
+        in_cents.append(view.in_cents)
+        for name, values in view.features().items():
             columns.setdefault(name, []).append(values.copy())  # A view would pin its matrix.
     whole = {name: np.concatenate(columns.pop(name)) for name in list(columns)}
     return whole, np.concatenate(spreads), np.concatenate(in_cents)
@@ -199,38 +232,16 @@ def _recent_mean(values: Floats, announced: Moments, moment: Moments, days: int)
     return np.asarray((totals[stop] - totals[start]) / (stop - start + 30))
 
 
-def fact_at(facts: Facts, name: str, firm: Integers, moment: Moments) -> Floats:
-    """A forecast is first read after its timestamp, so it knows a fact with that very one."""
-    return facts.before(name, firm, moment + INSTANT, MAX_AGE_DAYS)
-
-
-def price_at(facts: Facts, firm: Integers, moment: Moments) -> Floats:
-    price = fact_at(facts, "price", firm, moment)
-    return np.where(price > 1 / LARGEST, price, np.nan)
-
-
-def fact_features(facts: Facts, firm: Integers, moment: Moments) -> dict[FeatureName, Floats]:
-    return {
-        FeatureName(f"fact: {name}", f"fact: {name}"): fact_at(facts, name, firm, moment)
-        for name in facts.names
-    }
-
-
-def _price_features(
-    facts: Facts, firm: Integers, moment: Moments, known: dict[FeatureName, Floats]
-) -> dict[FeatureName, Floats]:
-    if "price" not in facts.names:
-        return {}
+def _price_features(facts: KnownFacts, known: Features) -> Columns:
     by_feature = {name.feature: values for name, values in known.items()}
-    price = fact_at(facts, "price", firm, moment)
+    price = facts.value("price")
     days_since_report = np.nan_to_num(by_feature["days since the last report"]).astype(int)
-    at_last_report = fact_at(facts, "price", firm, moment - days_since_report * DAY)
+    at_last_report = facts.value("price", days_since_report)
     last_error = by_feature["last final surprise"] * by_feature["spread"]
-    of_price = {
+    return {
         "consensus over price": by_feature["consensus"] / price,
         "spread over price": by_feature["spread"] / price,
         "last error over price": last_error / at_last_report,
-        "price change in a month": price / fact_at(facts, "price", firm, moment - 30 * DAY),
+        "price change in a month": price / facts.value("price", days_ago=30),
         "price change since the last report": price / at_last_report,
     }
-    return {FeatureName("fact: price", feature): values for feature, values in of_price.items()}

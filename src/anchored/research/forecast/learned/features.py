@@ -4,15 +4,14 @@ Amounts are measured in spreads, the usual size of the firm's own surprises, so 
 from one firm carries over to another. Nothing here is scaled or binned on the whole panel.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
+from anchored.base.columns import DAY, NOT_A_TIME, Flags, Floats, Integers, Moments
 from anchored.panel.known.timeline import INSTANT, NONE, pick
-from anchored.research.forecast.calendar import DAYS_IN_MONTH, month_end
+from anchored.research.forecast.calendar import DAYS_IN_MONTH, days_to_end
 from anchored.research.forecast.history import History
 from anchored.research.forecast.learned.averages import (
     fading_mean,
@@ -37,6 +36,17 @@ Columns: TypeAlias = dict[str, Floats]
 class FeatureName(NamedTuple):
     family: str
     feature: str
+
+
+Features: TypeAlias = dict[FeatureName, Floats]
+
+
+def in_families(families: Mapping[str, Columns]) -> Features:
+    return {
+        FeatureName(family, feature): values
+        for family, columns in families.items()
+        for feature, values in columns.items()
+    }
 
 
 def tamed(surprise: Floats) -> Floats:
@@ -72,26 +82,23 @@ class FirmView:
         self.errors = self._first_reported - self._consensus_at_this_distance()
         self.spread = self._spread()
         self.surprises = self.errors / self.spread[:, None]
+        self.in_cents = in_whole_cents(self._first_reported)
+        self._size = np.abs(self.consensus) / self.spread
+        self._year_ago = self._a_year_before(self._month, 3)
 
-    def features(self) -> Iterator[tuple[FeatureName, Floats]]:
+    def features(self) -> Features:
         families = {
-            "past surprises": self._past_surprises,
-            "spread of past surprises": self._spreads,
-            "consensus": self._levels,
-            "revision": self._revisions,
-            "distance to the period's end": self._distances,
-            "past actuals": self._past_actuals,
-            "seasonal gap": self._seasonal_gaps,
-            "your model": self._own_model,
-            "analysts": self._analysts,
+            "past surprises": self._past_surprises(),
+            "spread of past surprises": self._spreads(),
+            "consensus": self._levels(),
+            "revision": self._revisions(),
+            "distance to the period's end": self._distances(),
+            "past actuals": self._past_actuals(),
+            "seasonal gap": self._seasonal_gaps(),
+            "your model": self._own_model(),
+            "analysts": self._analysts(),
         }
-        for family, columns in families.items():
-            for feature, values in columns().items():
-                yield FeatureName(family, feature), values
-
-    @property
-    def reports_in_cents(self) -> Flags:
-        return in_whole_cents(self._first_reported)
+        return in_families(families)
 
     def _past_surprises(self) -> Columns:
         surprises, signs = self.surprises, np.sign(self.errors)
@@ -146,7 +153,7 @@ class FirmView:
         consensus, key, moment = self._history.consensus, self._key, self._moment
         stated = self._history.stated_prior
         entry = stated.latest(key, moment + INSTANT)
-        beside = np.append(stated.stamp, np.datetime64("NaT", "us"))[entry] == moment
+        beside = np.append(stated.stamp, NOT_A_TIME)[entry] == moment
         prior = consensus.before(key, moment + INSTANT - LOOKBACK_DAYS * DAY)
         first, now = consensus.span(key, moment)
         first = np.where(first < now, first, NONE)
@@ -158,14 +165,14 @@ class FirmView:
         }
 
     def _distances(self) -> Columns:
-        announced = self._history.announced[self._past[:, :_PAST_ACTUALS]]
-        ago = (self._moment[:, None] - announced) / DAY
-        ago[self._past[:, :_PAST_ACTUALS] == NONE] = np.nan
+        past = self._past[:, :_PAST_ACTUALS]
+        ago = (self._moment[:, None] - self._history.announced[past]) / DAY
+        ago[past == NONE] = np.nan
         ahead = self._month[:, None] - self._past_month[:, :_PAST_ACTUALS]
         # A fiscal label does not say where the year ends, but the firm's past reports do.
         due = ahead * DAYS_IN_MONTH - ago
         return {
-            "days to the period's end": (month_end(self._month) - self._moment) / DAY,
+            "days to the period's end": days_to_end(self._month, self._moment),
             "days to the usual report": fading_median(due),
             "days since the last report": ago[:, 0],
             "months ahead": ahead[:, 0],
@@ -198,7 +205,7 @@ class FirmView:
     def _own_model(self) -> Columns:
         model = self._history.model
         entry = model.latest(self._key, self._moment + INSTANT)
-        stamp = np.append(model.stamp, np.datetime64("NaT", "us"))[entry]
+        stamp = np.append(model.stamp, NOT_A_TIME)[entry]
         return {
             "model gap": self._gap(pick(model.value, entry)),
             "model age": (self._moment - stamp) / DAY,
@@ -236,10 +243,6 @@ class FirmView:
         )
         return np.where(np.isnan(self._finals), np.nan, matched)
 
-    @cached_property
-    def _year_ago(self) -> Integers:
-        return self._a_year_before(self._month, 3)
-
     def _a_year_before(self, month: Floats, lag: int) -> Integers:
         """Where labels hold no date, periods are taken for quarters, and `lag` finds the key."""
         history = self._history
@@ -254,7 +257,3 @@ class FirmView:
 
     def _gap(self, values: Floats) -> Floats:
         return (values - self.consensus) / self.spread
-
-    @property
-    def _size(self) -> Floats:
-        return np.abs(self.consensus) / self.spread

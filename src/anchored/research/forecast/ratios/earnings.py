@@ -6,17 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from anchored.base import progress
-from anchored.base.columns import DAY, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
 from anchored.base.errors import PanelError, listed
 from anchored.base.wording import option
 from anchored.panel.known.timeline import NONE, pick
 from anchored.panel.layouts.headers import fold
 from anchored.panel.parse.period_places import YEAR, period_position
-from anchored.research.forecast.calendar import a_year_later, day_text, last_anniversary
+from anchored.research.forecast.calendar import ONE_YEAR, a_year_later, day_text, last_anniversary
 from anchored.research.forecast.card import markdown_table, plain
 from anchored.research.forecast.history import History
-from anchored.research.forecast.learned.correction import TRAINING_YEARS
-from anchored.research.forecast.method import EXPANDING, Made, Request
+from anchored.research.forecast.method import EXPANDING, TRAINING_YEARS, Made, Request
 from anchored.research.forecast.occasions import (
     MAX_OVERDUE_DAYS,
     Occasions,
@@ -34,7 +33,6 @@ _BOOK_VALUES = {
     "eps": ("bvps", "bps", "bookvaluepershare"),
     "netincome": ("bookvalue", "equity", "shareholdersequity"),
 }
-_YEAR = 365 * DAY
 _NEEDS = (
     "The ratios forecast needs annual actuals of eps and bvps, or of net_income and book_value, "
     "with periods such as FY2025."
@@ -93,9 +91,8 @@ def ratios(request: Request) -> Made:
         value, fits = _forecast(request, accounts, at)
         rows.append(at.rows(value))
         if fits:
-            table = markdown_table(list(fits[0]), (list(each.values()) for each in fits))
-            sections += [f"## Fits: {plain(accounts.metric)}", table]
-        firm = request.panel.keys.subject.codes
+            sections += [f"## Fits: {plain(accounts.metric)}", markdown_table(fits)]
+        firm = request.history.firm
         firms = set(firm[accounts.reported])
         if lacking := firms - set(firm[at.latest[np.isfinite(rows[-1].value)]]):
             notes.append(
@@ -141,13 +138,10 @@ def _occasions(accounts: _Accounts, start: np.datetime64) -> Occasions:
     observed = beside_consensus(history, start)
     parts, labels = [observed.take(np.isin(observed.latest, accounts.reported))], now.period
     for years in YEARS_AHEAD:
-        labels = Labels(labels.codes, [a_year_later(text) or "" for text in labels.texts])
+        labels = labels.mapped(a_year_later)
         parts.append(now._replace(month=now.month + YEAR * years, period=labels))
-    at = Occasions._make(
-        Labels.join(columns) if isinstance(columns[0], Labels) else np.concatenate(columns)
-        for columns in zip(*parts, strict=True)
-    )
-    is_recent = at.moment - history.announced[at.latest] <= _YEAR + MAX_OVERDUE_DAYS * DAY
+    at = Occasions.join(parts)
+    is_recent = at.moment - history.announced[at.latest] <= ONE_YEAR + MAX_OVERDUE_DAYS * DAY
     return at.take(is_recent & np.isin((at.month - at.latest_month) / YEAR, YEARS_AHEAD))
 
 
@@ -182,7 +176,7 @@ def _fits(
     """Each industry's code, count of firm-years and fit. None stands for all firms."""
     key = accounts.reported
     if request.window != EXPANDING:
-        key = key[accounts.history.announced[key] >= refit - TRAINING_YEARS * _YEAR]
+        key = key[accounts.history.announced[key] >= refit - TRAINING_YEARS * ONE_YEAR]
     moment = np.full(len(key), refit)
     later = accounts.ratios(key, moment)
     earlier = accounts.ratios(accounts.year_before(key, moment), moment)
@@ -198,4 +192,4 @@ def _fits(
 def _industry(request: Request, key: Integers, moment: Moments) -> Floats:
     if request.facts is None:
         return np.full(len(key), np.nan)
-    return request.facts.before("industry", request.panel.keys.subject.codes[key], moment)
+    return request.facts.before("industry", request.history.firm[key], moment)
