@@ -35,7 +35,7 @@ def ledger(ledger):
         ("ACME", "eps", "2025Q1", 2.0),
         (" acme us equity", "Diluted EPS", "1Q25E", 2.0),
         ("NASDAQ:ACME", "EPS (non-GAAP)", 45657.0, 2.0),
-        ("ACME.O", "EPS", datetime(2024, 12, 31), 2.0),
+        ("ACME.O", "EPS", "2024-12-31", 2.0),
         ("ACME", "eps", "Mar-25", 3.0),
         ("ACME", "eps", None, 3.0),
         ("ACME", "GAAP EPS", "2025Q1", None),
@@ -52,7 +52,7 @@ def test_spellings_join_only_where_they_are_sure(ledger, subject, metric, period
 
 
 def test_each_date_has_its_own_publication(ledger):
-    days = ["2024-11-30", datetime(2024, 12, 1), 45667.0, None]
+    days = [datetime(2024, 11, 30), datetime(2024, 12, 1), datetime(2025, 1, 10), None]
     fields, cell = ["Consensus", "prior", "eligibility reason"], published_in(ledger).cell
     assert [[cell("ACME", "eps", "2025Q1", field, day) for field in fields] for day in days] == [
         [None, None, None],

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from anchored.base.columns import Column, Labels
 from anchored.base.errors import AnchoredError, quoted
 from anchored.ledger.publications import PUBLICATION, last_rows
-from anchored.panel.known.as_of import When, resolve_as_of
+from anchored.panel.known.as_of import resolve_as_of
 from anchored.panel.parse.cells import Cells, tidy
 from anchored.panel.parse.listings import listing_of
 from anchored.panel.parse.period_columns import parse_period_labels
@@ -59,14 +59,16 @@ class Published:
         self.column = lru_cache(2048)(self._column)
         self.row = lru_cache(_REMEMBERED)(self._row)
 
-    def cell(self, subject: Any, metric: Any, period: Any, field: Any, as_of: Any = None) -> object:
+    def cell(
+        self, subject: Any, metric: Any, period: Any, field: Any, as_of: datetime | None = None
+    ) -> object:
         """What was last published at or before `as_of`, or None.
 
-        A period that has reported keeps its last row. A blank period is the next report, and a
-        blank `as_of` the latest record.
+        A period that has reported keeps its last row. A blank period is the next report.
+        Without `as_of`, the latest record counts.
         """
         name = _field(_text(field))
-        count = self.records_by(as_of) if _text(as_of) else len(self.records)
+        count = self.records_by(as_of) if as_of else len(self.records)
         row = self.row(count, _text(subject), _text(metric), _text(period))
         if row is None or (column := self.column(row.record, name)) is None:
             return None
@@ -75,12 +77,9 @@ class Published:
         value = column[row.position].item()
         return value if value == value else None
 
-    def _records_by(self, as_of: When) -> int:
-        if str(as_of).strip().lower() == "now":
-            return len(self.records)
-        when = resolve_as_of(as_of)
+    def _records_by(self, as_of: datetime) -> int:
         # A cell cannot hold a zone, so its time is taken as this computer's.
-        when = when.astimezone() if self.zoned else resolve_as_of(as_of, False)
+        when = as_of.astimezone() if self.zoned else resolve_as_of(as_of, zoned=False)
         return bisect_right(self.records, when, key=lambda each: each.as_of)
 
     def _column(self, record: int, name: str) -> Column | None:
@@ -123,8 +122,6 @@ _listing = lru_cache(_REMEMBERED)(listing_of)
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}" if cell == cell else ""
-    if isinstance(cell, datetime):
-        return cell.isoformat().removesuffix("T00:00:00")
     return "" if cell is None else tidy(str(cell))
 
 
