@@ -1,20 +1,18 @@
 """`anchored export`"""
 
 import argparse
-from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.terminal import note
 from anchored.publish import publish_with
 from anchored.reports.audit.export import write_audit
-from anchored.saving.guard import check_target
 from anchored.sheets.pages import SUFFIXES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_panel(parser)
     options.add_as_of(parser)
-    parser.add_argument("--out", metavar="AUDIT.xlsx", required=True, type=Path, help="the audit")
+    options.add_out(parser, "AUDIT.xlsx", "the audit", required=True)
     options.add_params(parser)
     options.add_fields(parser)
     options.add_exact(parser)
@@ -22,21 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    check_target(
-        arguments.out,
-        options.panel_files(arguments),
-        suffixes=SUFFIXES,
-        overwrite=arguments.overwrite,
-    )
+    options.check_out(arguments, arguments.out, SUFFIXES)
     settings = options.settings_from(arguments)
-    panel = options.panel_from(arguments)
-    publication = publish_with(panel, settings).for_sharing(arguments.exact)
-    digest = write_audit(
+    publication = publish_with(options.panel_from(arguments), settings)
+    audit = write_audit(
         publication, arguments.out, exact=arguments.exact, overwrite=arguments.overwrite
     )
-    note(publication.summary.in_full)
-    note(
-        f"Wrote {arguments.out}. Send its digest by another route, for `anchored verify --digest`:"
-    )
-    print(digest)
+    note(audit.summary.in_full)
+    note(f"Wrote {audit.path}. Send its digest by another route, for `anchored verify --digest`:")
+    print(audit.digest)
     return 0

@@ -1,7 +1,6 @@
 """`anchored portable`"""
 
 import argparse
-from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.terminal import note
@@ -9,7 +8,7 @@ from anchored.reports.portable import write_portable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", metavar="FILE.xlsx", required=True, type=Path, help="the workbook")
+    options.add_out(parser, "FILE.xlsx", "the workbook", required=True)
     options.add_params(parser)
     options.add_overwrite(parser)
 

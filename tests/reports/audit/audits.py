@@ -71,7 +71,7 @@ def export(
     panel = read_panel(write_panel(folder / "panel.csv", rows, headers))
     publication = publish(panel, as_of, params or set_file(folder), fields).for_sharing(exact)
     path = folder / f"{name}.xlsx"
-    return path, publication, write_audit(publication, path, exact=exact)
+    return path, publication, write_audit(publication, path, exact=exact).digest
 
 
 def export_dense(folder, seed, keys, fields=None, exact=False):

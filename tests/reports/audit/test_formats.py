@@ -39,7 +39,7 @@ def test_a_new_format_with_another_sheet_and_step_leaves_the_old_ones_valid(tmp_
         number=latest.number + 1,
         sheets={**latest.sheets, "Trial": AuditSheet(trial_page, "On trial.")},
         steps=lambda shape: {**latest.steps(shape), "twice": "2*{line}"},
-        rework=lambda given: {**latest.rework(given), "twice": 2 * given.numbers["line"]},
+        rework=lambda given: {**latest.rework(given), "twice": 2 * given.inputs["line"]},
     )
     monkeypatch.setitem(FORMATS, trial.number, trial)
 

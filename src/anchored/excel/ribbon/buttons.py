@@ -43,7 +43,7 @@ def _export(click: Click) -> str:
     book = click.workbook()
     publication = publish_with(*read_inputs(book))
     target = click.new_path(f"audit {publication.as_of:%Y-%m-%d}", beside=book)
-    digest = write_audit(publication, target)
+    digest = write_audit(publication, target).digest
     return f"{click.show(target)}\n\n{publication.summary.in_full}\n\nIts digest is {digest}"
 
 

@@ -1,11 +1,15 @@
 """All that an audit's sheets are made from, whether to write them or to check them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from anchored.base.columns import Column, Flags, Floats, Integers, Labels, Table
+from anchored.base.columns import Floats, Integers, Table
 from anchored.reports.audit.shape import Shape
 from anchored.rule.sets.parameters import ParameterSet
+from anchored.sheets.pages import Page
+
+# Columns by name. The name decides whether one holds Labels, numbers or flags.
+NamedColumns: TypeAlias = dict[str, Any]
 
 
 class Evidence(NamedTuple):
@@ -16,16 +20,13 @@ class Evidence(NamedTuple):
 
     as_of: float
     sets: tuple[ParameterSet, ...]
-    # The columns of the Inputs sheet, by kind.
-    texts: dict[str, Labels]
-    numbers: dict[str, Floats]
-    flags: dict[str, Flags]
-    # The values of the History sheet, where there is one.
-    history: Table | None = None
+    # The values of the Inputs sheet, and of the History sheet where there is one.
+    inputs: NamedColumns
+    history: NamedColumns
 
     @property
-    def inputs(self) -> dict[str, Column]:
-        return {**self.texts, **self.numbers, **self.flags}
+    def has_levels(self) -> bool:
+        return "consensus" in self.inputs
 
 
 class Account(NamedTuple):
@@ -43,9 +44,13 @@ class Content(NamedTuple):
     shape: Shape
     evidence: Evidence
     # By column, the inputs and all that follows from them.
-    reworked: Table
+    reworked: NamedColumns
     published: Table
     charted_lines: Integers
     # For each sheet that may be sorted, the row on which each line lies.
     rows: Mapping[str, Floats]
     account: Account
+
+    def pages(self) -> dict[str, Page]:
+        """Every sheet but the seal."""
+        return {name: sheet.page(self) for name, sheet in self.shape.sheets.items()}

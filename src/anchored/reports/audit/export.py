@@ -20,12 +20,11 @@ from anchored.reports.audit.evidence import evidence_of
 from anchored.reports.audit.formats import FORMATS
 from anchored.reports.audit.pages.about import TITLE, about_page
 from anchored.reports.audit.pages.account import account_of
-from anchored.reports.audit.pages.coefficients import numbers_of
 from anchored.reports.audit.pages.largest import largest_lines
 from anchored.reports.audit.pages.names import audit_names
 from anchored.reports.audit.reworking import disagreements, failed_flags
 from anchored.reports.audit.seal import Seal, digest_of, marks_of, seal_page
-from anchored.reports.audit.shape import ABOUT, KEY, LINE, READS, SEAL, Format, Shape
+from anchored.reports.audit.shape import ABOUT, KEY, LINE, READS, SEAL, Shape
 from anchored.reports.audit.sheet_values import SheetValues
 from anchored.rule.sets.catalog import SetNames
 from anchored.rule.summary import Summary
@@ -64,36 +63,25 @@ def export_audit(
     Anchored wrote and that nobody has edited is replaced.
     """
     target = Path(out)
-    check_target(target, [], suffixes=SUFFIXES, overwrite=overwrite)
+    check_target(target, suffixes=SUFFIXES, overwrite=overwrite)
     settings = settings_for(panel, Settings(as_of, params, fields))
-    publication = publish_with(read_panel(panel), settings).for_sharing(exact)
-    digest = write_audit(publication, target, exact=exact, overwrite=overwrite)
-    return ExportedAudit(target, digest, publication.summary)
+    publication = publish_with(read_panel(panel), settings)
+    return write_audit(publication, target, exact=exact, overwrite=overwrite)
 
 
 def write_audit(
-    publication: Publication,
-    out: Path,
-    *,
-    exact: bool = False,
-    overwrite: bool = False,
-) -> str:
-    """Write the audit, and give its digest."""
-    origins = publication.panel.origins
-    check_target(
-        out,
-        [origin.path for origin in origins if origin.path],
-        suffixes=SUFFIXES,
-        overwrite=overwrite,
-    )
+    publication: Publication, out: Path, *, exact: bool = False, overwrite: bool = False
+) -> ExportedAudit:
+    inputs = [origin.path for origin in publication.panel.origins if origin.path]
+    check_target(out, inputs, suffixes=SUFFIXES, overwrite=overwrite)
     _check_size(publication)
     progress.report(f"Writing the audit of {len(publication):,} rows")
     publication = publication.for_sharing(exact)
-    content = _content_of(publication, FORMATS[max(FORMATS)])
+    content = _content_of(publication)
     _check_that_excel_can_follow(publication, content)
 
     shape = content.shape
-    pages = {name: sheet.page(content) for name, sheet in shape.sheets.items()}
+    pages = content.pages()
     grids = {name: SheetValues.of_page(page) for name, page in pages.items()}
     pages[SEAL] = seal_page(Seal(shape, {name: marks_of(grid) for name, grid in grids.items()}))
     digest = digest_of({**grids, SEAL: SheetValues.of_page(pages[SEAL])})
@@ -101,7 +89,7 @@ def write_audit(
     names = {name: WorkbookName(cells) for name, cells in audit_names(shape).items()}
     with saving(out, overwrite=overwrite) as stream:
         write_pages(stream, TITLE, list(pages.values()), names)
-    return digest
+    return ExportedAudit(out, digest, publication.summary)
 
 
 def _check_size(publication: Publication) -> None:
@@ -111,23 +99,23 @@ def _check_size(publication: Publication) -> None:
         check_fits(Area(1, 1, reports + 2, 1))
 
 
-def _content_of(publication: Publication, layout: Format) -> Content:
-    evidence = evidence_of(publication)
-    reworked = layout.rework(evidence)
-    charted, lines = largest_lines(reworked), evidence.numbers[LINE]
-    stated = {**evidence.texts, **(evidence.history or {})}
+def _content_of(publication: Publication) -> Content:
+    newest, evidence = FORMATS[max(FORMATS)], evidence_of(publication)
+    reworked = newest.rework(evidence)
+    charted, lines = largest_lines(reworked), evidence.inputs[LINE]
+    stated = evidence.inputs | evidence.history
     addresses = [column for name, column in stated.items() if name.endswith("_cell")]
     shape = Shape(
-        format=layout,
+        format=newest,
         rows=len(publication),
         fields=publication.fields,
-        set_numbers=tuple(tuple(numbers_of(layout, each).values()) for each in publication.sets),
+        set_numbers=tuple(tuple(newest.numbers_of(each).values()) for each in publication.sets),
         metrics=max(len(each.metrics or [""]) for each in publication.sets),
         charted=len(charted),
         zoned=publication.zoned,
         rounded=publication.rounding is not None,
-        has_cells=any(any(column.tolist()) for column in addresses),
-        has_posterior=evidence.history is not None,
+        has_cells=any(column.where(bool).any() for column in addresses),
+        has_posterior=bool(evidence.history),
         reports=row_count(evidence.history) if evidence.history else 0,
     )
     return Content(
@@ -148,9 +136,7 @@ def _check_that_excel_can_follow(publication: Publication, content: Content) -> 
     published = {
         name: SheetValues.of_column(values) for name, values in publication.columns.items()
     }
-    for _, rows in disagreements(content.shape, published, content.reworked):
-        lost |= rows
-    for _, rows in failed_flags(content.shape, content.reworked):
+    for _, rows in (*disagreements(content, published), *failed_flags(content)):
         lost |= rows
     if lost.any():
         key = " ".join(published[name].text[lost.argmax()] for name in KEY).strip()

@@ -18,7 +18,6 @@ from anchored.base.columns import Flags, Labels
 from anchored.base.errors import WorkbookError
 from anchored.reports.audit.formats import FORMATS
 from anchored.reports.audit.pages.about import DIGEST_ROW
-from anchored.reports.audit.pages.coefficients import number_rows
 from anchored.reports.audit.pages.largest import HEADER_ROW
 from anchored.reports.audit.shape import (
     ABOUT,
@@ -133,7 +132,7 @@ def _fits(shape: Shape, marks: Mapping[str, Marks]) -> bool:
     """Whether every cell that the shape speaks of is among the marks, so that it can be read."""
     if marks.keys() != shape.sheets.keys() or not set(shape.fields) <= shape.format.fields.keys():
         return False
-    numbers = len(number_rows(shape.format))
+    numbers = len(shape.format.number_rows)
     least_sizes = {
         **dict.fromkeys(shape.sheets, (1, 1)),
         ABOUT: (DIGEST_ROW, 2),

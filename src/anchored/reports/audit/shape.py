@@ -6,15 +6,18 @@ a value needs a new Format, and the old one kept. Wording is sealed instead, and
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from anchored.base.columns import Column
 from anchored.rule.fields import FieldKind
+from anchored.rule.posterior.constants import PosteriorConstants
+from anchored.rule.rounding import CONTRIBUTIONS
+from anchored.rule.sets.parameters import Coefficients, Limits, ParameterSet
 from anchored.sheets.pages import Page
 from anchored.xlsx.addresses import column_letters
 
 if TYPE_CHECKING:
-    from anchored.reports.audit.content import Content, Evidence
+    from anchored.reports.audit.content import Content, Evidence, NamedColumns
 
 ABOUT, LARGEST, PUBLICATION, INPUTS = "About", "Largest", "Publication", "Inputs"
 COEFFICIENTS, WORKINGS, CHECKS, ROW_CHECKS = "Coefficients", "Workings", "Checks", "RowChecks"
@@ -24,7 +27,6 @@ KEY = ("subject", "metric", "period")
 STANDING = (*KEY, "as_of", "eligible", "eligibility_reason", "parameters_version")
 READS = ("model", "consensus", "prior_consensus")
 SIGNALS = ("consensus_gap", "revision")
-CONTRIBUTIONS = ("contribution_customary_beat", "contribution_gap", "contribution_revision")
 # What a file with rounded ratios states about each signal and each contribution.
 TOO_WIDE = {"consensus_gap": "gap_too_wide", "revision": "revision_too_wide"}
 ROUNDED_TERMS = dict(zip(CONTRIBUTIONS, ("beat_term", "gap_term", "revision_term"), strict=True))
@@ -75,7 +77,7 @@ class Format:
     # The formulas of Workings, with each term in braces.
     steps: Callable[["Shape"], Mapping[str, str]]
     # The same steps in Python.
-    rework: Callable[["Evidence"], dict[str, Column]]
+    rework: Callable[["Evidence"], "NamedColumns"]
     # What About adds to the rule, by label.
     notes: Callable[["Shape"], Mapping[str, str]]
     # When each reason of the gate applies.
@@ -85,8 +87,27 @@ class Format:
     def kind(self, column: str) -> FieldKind | None:
         return self.fields.get(column) or self.other_columns.get(column)
 
-    def set_row(self, name: str) -> int:
-        return FIRST_SET_ROW + ["set_version", *self.set_rows].index(name)
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        """By name, the number of each row of Coefficients."""
+        names = ("set_version", *self.set_rows)
+        return {name: row for row, name in enumerate(names, FIRST_SET_ROW)}
+
+    @cached_property
+    def number_rows(self) -> list[str]:
+        """The rows of Coefficients whose numbers the seal states in full."""
+        numbers = (*Coefficients._fields, *Limits._fields, "scope_days_ahead")
+        return [name for name in self.row_of if name in (*numbers, *PosteriorConstants._fields)]
+
+    def numbers_of(self, chosen: ParameterSet) -> dict[str, float | None]:
+        """For each of `number_rows`. None is an empty cell."""
+        numbers = {
+            **chosen.coefficients._asdict(),
+            **chosen.limits._asdict(),
+            "scope_days_ahead": chosen.scope.max_days_ahead,
+            **(chosen.posterior._asdict() if chosen.posterior else {}),
+        }
+        return {name: numbers.get(name) for name in self.number_rows}
 
 
 @dataclass(frozen=True)
@@ -114,7 +135,7 @@ class Particulars:
 class Shape(Particulars):
     format: Format
 
-    @property
+    @cached_property
     def sheets(self) -> Mapping[str, AuditSheet]:
         every = self.format.sheets.items()
         return {name: s for name, s in every if self.has_posterior or not s.only_with_posterior}
@@ -125,7 +146,7 @@ class Shape(Particulars):
 
     @property
     def last_metric_row(self) -> int:
-        return self.format.set_row("covered_metrics") + self.metrics - 1
+        return self.format.row_of["covered_metrics"] + self.metrics - 1
 
     def rows_on(self, sheet: str) -> int:
         return self.reports if sheet == HISTORY else self.rows

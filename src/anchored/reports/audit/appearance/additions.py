@@ -23,6 +23,7 @@ from anchored.reports.audit.pages.about import TITLE
 from anchored.reports.audit.shape import SEAL
 from anchored.xlsx.addresses import parse_area
 from anchored.xlsx.read.book import Book, Sheet
+from anchored.xlsx.read.scan import SheetCells
 
 # The parts of a sheet that show nothing, or that are checked elsewhere. Any other is an addition.
 _USUAL = {
@@ -84,8 +85,7 @@ def additions_to_sheet(book: Book, sheet: Sheet, stored: StoredSheet) -> Iterato
         yield from (Difference(sheet.name, problem) for problem in _view_problems(view))
 
 
-def texts_in_runs(book: Book, sheet: Sheet, texts: set[str]) -> Iterator[CellDifference]:
-    cells = book.cells(sheet)
+def texts_in_runs(cells: SheetCells, texts: set[str]) -> Iterator[CellDifference]:
     codes = [code for code, text in enumerate(cells.text.texts) if text in texts] if texts else []
     for at in np.flatnonzero(np.isin(cells.text.codes, codes) & ~cells.formula).tolist():
         problem = "part of the text was given its own font"

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 
 from anchored.base.columns import Labels
 from anchored.reports.audit.appearance.stored_sheet import StoredSheet
 from anchored.reports.audit.appearance.styles import BookStyles, child, is_set, number
-from anchored.reports.audit.checking.differences import Difference
+from anchored.reports.audit.checking.differences import Difference, runs_alike
 from anchored.reports.audit.pages.looks import longest
 from anchored.reports.audit.sheet_values import SheetValues
 from anchored.sheets.pages import Page
@@ -99,8 +98,6 @@ def _columns(stored: StoredSheet, page: Page) -> Iterator[tuple[int, dict[str, s
 def _by_run(page: Page, kind: str, problems: Iterable[tuple[int, str]]) -> Iterator[Difference]:
     """Neighbours with one problem are named together."""
     name = column_letters if kind == "column" else str
-    found = enumerate((line, problem) for line, problem in problems if problem)
-    for (_, problem), run in groupby(found, lambda each: (each[1][0] - each[0], each[1][1])):
-        lines = [line for _, (line, _) in run]
+    for lines, problem in runs_alike((line, problem) for line, problem in problems if problem):
         subject = f"the {kind} is" if len(lines) == 1 else f"each {kind} is"
         yield Difference(f"{page.name}!{name(lines[0])}:{name(lines[-1])}", f"{subject} {problem}")

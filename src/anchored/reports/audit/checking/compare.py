@@ -53,9 +53,7 @@ def wrong_results(found: FoundSheet, page: Page, content: Content) -> Iterator[C
         shown = saved.at(slice(top - 1, top - 1 + len(cells.values)), column - 1)
         # A level near zero can be the small difference of two large ones.
         is_level = page.name != HISTORY and column in level_columns
-        wrong = differs(
-            shown, expected, np.asarray(content.reworked["consensus"]) if is_level else 1.0
-        )
+        wrong = differs(shown, expected, content.reworked["consensus"] if is_level else 1.0)
         if not isinstance(cells.values, Labels) and cells.values.dtype.kind == "b":
             # LibreOffice saves a flag that has a number format as 0 or 1.
             wrong &= shown.number != cells.values

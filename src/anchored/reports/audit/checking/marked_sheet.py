@@ -7,7 +7,7 @@ import numpy as np
 
 from anchored.base.columns import Flags, Integers
 from anchored.reports.audit.checking.differences import CellDifference, Difference
-from anchored.reports.audit.checking.stored_formulas import SheetFormulas, read_formulas
+from anchored.reports.audit.checking.stored_formulas import StoredFormulas, read_formulas
 from anchored.reports.audit.seal import BLANK, Marks, edited
 from anchored.reports.audit.shape import LINE, Shape
 from anchored.reports.audit.sheet_values import BOOLEANS, SheetValues
@@ -22,7 +22,7 @@ DELETED = 0
 class FoundSheet(NamedTuple):
     name: str
     cells: SheetCells
-    formulas: SheetFormulas
+    formulas: StoredFormulas
     is_value: Flags
     marks: Marks
     # For each row of the marks, where it lies now, or DELETED. `grid` is in that order too.

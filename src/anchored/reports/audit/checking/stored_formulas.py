@@ -27,7 +27,7 @@ class Formula(NamedTuple):
         return str(row).join(self.pieces)
 
 
-class SheetFormulas(NamedTuple):
+class StoredFormulas(NamedTuple):
     """The cell at position `i` has the formula `parsed[codes[i]]`, or none where that is -1."""
 
     codes: Integers
@@ -73,7 +73,7 @@ def _meaning(token: Token, row: int, column: int) -> str:
     return repr(float(token[0])) if token["number"] else token[0].upper()
 
 
-def read_formulas(book: Book, sheet: Sheet) -> SheetFormulas:
+def read_formulas(book: Book, sheet: Sheet) -> StoredFormulas:
     cells = book.cells(sheet)
     rows, columns = cells.row[cells.formula].tolist(), cells.column[cells.formula].tolist()
     try:
@@ -82,7 +82,7 @@ def read_formulas(book: Book, sheet: Sheet) -> SheetFormulas:
         raise book.package.damaged(sheet.part, "has formulas that cannot be read") from error
     codes = np.full(len(cells), -1)
     codes[cells.formula] = found
-    return SheetFormulas(codes, parsed)
+    return StoredFormulas(codes, parsed)
 
 
 def _parsed(content: bytes, rows: list[int], columns: list[int]) -> tuple[list[int], list[Formula]]:

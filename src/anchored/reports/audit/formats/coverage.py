@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchored.base.columns import Column, Flags, Integers, Labels
+from anchored.base.columns import Flags, Integers, Labels
 from anchored.reports.audit.content import Evidence
-from anchored.reports.audit.pages.coefficients import number_rows
 from anchored.reports.audit.shape import LINE, Shape
 from anchored.rule.sets.coverage import set_of_each
 from anchored.rule.sets.parameters import NO_SET
@@ -29,7 +28,7 @@ _DAYS_FIT = '*((scope_days_ahead="")+(N({least_days_ahead})<=scope_days_ahead)>0
 
 def scope_facts(shape: Shape) -> tuple[str, ...]:
     """What Inputs states about each row. Its days ahead matter only if a set limits them."""
-    at = number_rows(shape.format).index("scope_days_ahead")
+    at = shape.format.number_rows.index("scope_days_ahead")
     is_limited = any(numbers[at] is not None for numbers in shape.set_numbers)
     days = ["least_days_ahead"] * is_limited
     return ("listed_metric", "period_length", "horizon", *days, "model_kind")
@@ -50,15 +49,15 @@ def coverage_steps(shape: Shape) -> dict[str, str]:
     }
 
 
-def rework_coverage(evidence: Evidence) -> tuple[Integers, dict[str, Column]]:
-    """The position of each row's set, and the steps that only this format has."""
-    texts, rows = evidence.texts, len(evidence.numbers[LINE])
+def rework_coverage(evidence: Evidence) -> tuple[Integers, Labels]:
+    """The position of each row's set, and the step "coverage"."""
+    stated, rows = evidence.inputs, len(evidence.inputs[LINE])
     facts = ScopeFacts(
-        metric=texts["listed_metric"],
-        period=texts["period_length"],
-        horizon=texts["horizon"],
-        days_ahead=evidence.numbers.get("least_days_ahead", np.zeros(rows)),
-        model=texts["model_kind"],
+        metric=stated["listed_metric"],
+        period=stated["period_length"],
+        horizon=stated["horizon"],
+        days_ahead=stated.get("least_days_ahead", np.zeros(rows)),
+        model=stated["model_kind"],
         next_period=Labels.repeat("", rows),
     )
     # By the listed name alone, as the formulas go, since the usual names of metrics may grow.
@@ -69,7 +68,7 @@ def rework_coverage(evidence: Evidence) -> tuple[Integers, dict[str, Column]]:
     fits = metric_fits & in_scope
     chosen = np.where(fits.any(axis=0), fits.argmax(axis=0), NO_SET)
     has_no_set = ~metric_fits.any(axis=0)
-    return chosen, {"coverage": Labels((chosen == NO_SET).astype(np.int8) + has_no_set, _COVERAGE)}
+    return chosen, Labels((chosen == NO_SET).astype(np.int8) + has_no_set, _COVERAGE)
 
 
 def _is_among(metric: Labels, listed: tuple[str, ...] | None, unnamed: list[str]) -> Flags:

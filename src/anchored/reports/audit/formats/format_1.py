@@ -1,12 +1,11 @@
 """The audit of release 0.1. Files of it are in clients' hands, so nothing here may change.
 
-It spells out its own fields and formulas, so that it stays the same when the product's change.
+It spells out its own fields, so that it stays the same when the product gains one.
 """
 
 import numpy as np
 
-from anchored.base.columns import Column
-from anchored.reports.audit.content import Evidence
+from anchored.reports.audit.content import Evidence, NamedColumns
 from anchored.reports.audit.pages.about import about_page
 from anchored.reports.audit.pages.checks import checks_page, row_check_columns, row_checks_page
 from anchored.reports.audit.pages.coefficients import coefficients_page
@@ -23,7 +22,6 @@ from anchored.reports.audit.shape import (
     ABOUT,
     CHECKS,
     COEFFICIENTS,
-    CONTRIBUTIONS,
     INPUTS,
     KEY,
     LARGEST,
@@ -39,46 +37,9 @@ from anchored.reports.audit.shape import (
     Shape,
 )
 from anchored.rule.fields import FieldKind
+from anchored.rule.formulas import LEVEL_TESTS, STEPS
+from anchored.rule.rounding import CONTRIBUTIONS
 from anchored.rule.sets.parameters import NO_SET
-
-_LEVEL_TESTS = {
-    "has_model": "ISNUMBER({model})",
-    "has_consensus": "ISNUMBER({consensus})",
-    "consensus_is_zero": "{consensus}=0",
-}
-_AGE = 'IF(ISNUMBER({DATE}),ROUND((READ_AT-{DATE})*86400000,0)/86400000,"")'
-_IF_ELIGIBLE = 'IF({eligibility_reason}="eligible",'
-_STEPS = {
-    **{
-        f"{name}_age": _AGE.replace("DATE", f"{name}_date").replace("READ_AT", read_at)
-        for name, read_at in zip(READS, ("{as_of}", "{as_of}", "{as_of}-30"), strict=True)
-    },
-    "consensus_gap": (
-        "IF(AND(ISNUMBER({model}),ISNUMBER({consensus}),{consensus}<>0,"
-        'NOT(OR({model_conflict},{consensus_conflict}))),({model}-{consensus})/ABS({consensus}),"")'
-    ),
-    "revision": (
-        "IF(AND(ISNUMBER({consensus}),ISNUMBER({prior_consensus}),{prior_consensus}<>0,"
-        "NOT(OR({consensus_conflict},{prior_consensus_conflict},N({consensus_age})>60,"
-        'N({prior_consensus_age})>60))),({consensus}-{prior_consensus})/ABS({prior_consensus}),"")'
-    ),
-    "eligibility_reason": (
-        'IF({set}=0,"no_parameters",IF(NOT(AND({has_model},{has_consensus})),"missing_input",'
-        'IF(OR({model_conflict},{consensus_conflict},{prior_consensus_conflict}),"conflicting_input",'
-        'IF({consensus_is_zero},"zero_consensus",IF(N({model_age})>{max_model_age_days},'
-        '"stale_model",IF(N({consensus_age})>{max_consensus_age_days},"stale_consensus",'
-        'IF(ROUND(ABS(N({consensus_gap})),12)>{max_gap},"gap_too_wide",'
-        'IF(ROUND(ABS(N({revision})),12)>{max_revision},"revision_too_wide","eligible"))))))))'
-    ),
-    "contribution_customary_beat": _IF_ELIGIBLE + '{customary_beat},"")',
-    "contribution_gap": _IF_ELIGIBLE + '{gap_weight}*{consensus_gap},"")',
-    "contribution_revision": _IF_ELIGIBLE + '{revision_weight}*N({revision}),"")',
-    "expected_surprise": (
-        _IF_ELIGIBLE
-        + '{contribution_customary_beat}+{contribution_gap}+{contribution_revision},"")'
-    ),
-    "anchored_level": _IF_ELIGIBLE + '{consensus}+ABS({consensus})*{expected_surprise},"")',
-}
 
 
 def _steps(shape: Shape) -> dict[str, str]:
@@ -89,17 +50,18 @@ def _steps(shape: Shape) -> dict[str, str]:
     else:
         covering = f'IF({{metric}}="",0,{listed})'
     choice = {"set": covering, "parameters_version": 'IF({set}=0,"",{set_version})'}
-    return choice | steps_for(shape, _STEPS, _LEVEL_TESTS)
+    return choice | steps_for(shape, STEPS)
 
 
-def _rework(evidence: Evidence) -> dict[str, Column]:
+@np.errstate(all="ignore")  # An edited file can hold any number.
+def _rework(evidence: Evidence) -> NamedColumns:
     def covering(metric: str) -> int:
         if not metric and len(evidence.sets) == 1:
             return 0
         covers = [each.metrics is None or metric in each.metrics for each in evidence.sets]
         return covers.index(True) if any(covers) else NO_SET
 
-    metric = evidence.texts["metric"]
+    metric = evidence.inputs["metric"]
     return rework_rule(evidence, np.array([*map(covering, metric.texts)], np.int32)[metric.codes])
 
 
@@ -107,7 +69,7 @@ def _input_columns(shape: Shape) -> tuple[str, ...]:
     parts = ("_date", "_file", "_row", "_conflict")
     if shape.has_levels:
         return (LINE, *KEY, *(read + part for read in READS for part in ("", *parts)))
-    return (LINE, *KEY, *_LEVEL_TESTS, *SIGNALS, *(read + part for read in READS for part in parts))
+    return (LINE, *KEY, *LEVEL_TESTS, *SIGNALS, *(read + part for read in READS for part in parts))
 
 
 _DATES = tuple(f"{name}_date" for name in READS)
@@ -155,7 +117,7 @@ FORMAT_1 = Format(
         "explanation": FieldKind.TEXT,
     },
     other_columns=dict.fromkeys(
-        (*_LEVEL_TESTS, *(f"{name}_conflict" for name in READS)), FieldKind.FLAG
+        (*LEVEL_TESTS, *(f"{name}_conflict" for name in READS)), FieldKind.FLAG
     ),
     set_width=64,
     set_rows={

@@ -1,15 +1,10 @@
-"""Format 1 with scopes, cell addresses, rounded ratios and the posterior.
-
-Its formulas are those of `anchored.rule`. Before any of them changes, copy it here as it stands,
-as format 1 does, and give the new one to a new format. The pinned files of the tests hold to that.
-"""
+"""Format 1 with scopes, cell addresses, rounded ratios and the posterior."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from anchored.base.columns import Column
-from anchored.reports.audit.content import Evidence
+from anchored.reports.audit.content import Evidence, NamedColumns
 from anchored.reports.audit.formats.coverage import coverage_steps, rework_coverage, scope_facts
 from anchored.reports.audit.formats.format_1 import FORMAT_1
 from anchored.reports.audit.formats.posterior import rework_posterior
@@ -99,23 +94,24 @@ def _input_columns(shape: Shape) -> tuple[str, ...]:
 
 
 def _steps(shape: Shape) -> dict[str, str]:
-    rule = steps_for(shape, STEPS, LEVEL_TESTS)
+    rule = steps_for(shape, STEPS)
     return coverage_steps(shape) | (rounded_steps(rule) if shape.rounded else rule)
 
 
-def _rework(evidence: Evidence) -> dict[str, Column]:
+@np.errstate(all="ignore")  # An edited file can hold any number.
+def _rework(evidence: Evidence) -> NamedColumns:
     chosen, coverage = rework_coverage(evidence)
-    is_rounded = TOO_WIDE["revision"] in evidence.flags
-    with np.errstate(all="ignore"):  # An edited file can hold any number.
-        rule = (rework_rounded if is_rounded else rework_rule)(evidence, chosen) | coverage
-        return rule if evidence.history is None else rule | rework_posterior(evidence, rule, chosen)
+    is_rounded = TOO_WIDE["revision"] in evidence.inputs
+    rule = (rework_rounded if is_rounded else rework_rule)(evidence, chosen)
+    posterior = rework_posterior(evidence, rule, chosen) if evidence.history else {}
+    return {**rule, "coverage": coverage, **posterior}
 
 
 def _notes(shape: Shape) -> dict[str, str]:
-    posterior = _POSTERIOR + _POSTERIOR_WITHOUT_LEVELS * (not shape.has_levels)
-    return (
-        {"Scope": _SCOPE, "The posterior": posterior} if shape.has_posterior else {"Scope": _SCOPE}
-    )
+    notes = {"Scope": _SCOPE}
+    if shape.has_posterior:
+        notes["The posterior"] = _POSTERIOR + _POSTERIOR_WITHOUT_LEVELS * (not shape.has_levels)
+    return notes
 
 
 _SHEETS = FORMAT_1.sheets

@@ -6,13 +6,12 @@ redoes the steps that need none, and checks that the results fit those.
 
 import numpy as np
 
-from anchored.base.columns import Column, Flags, Floats, Integers, Table
-from anchored.reports.audit.content import Evidence
+from anchored.base.columns import Flags, Floats, Integers, any_in_group
+from anchored.reports.audit.content import Evidence, NamedColumns
 from anchored.reports.audit.formats.rounding import HALF
-from anchored.reports.audit.reworking import TOLERANCE, steps_for
+from anchored.reports.audit.reworking import TOLERANCE, nearest_lines, steps_for
 from anchored.reports.audit.shape import LINE, STATED_POSTERIOR, Shape
 from anchored.rule.estimate import Estimates
-from anchored.rule.formulas import LEVEL_TESTS
 from anchored.rule.posterior.constants import MAX_REPORTS, PosteriorConstants
 from anchored.rule.posterior.distribution import Prior, beat_threshold, sums
 from anchored.rule.posterior.formulas import POSTERIOR_STEPS, REPORT_STEPS
@@ -47,7 +46,7 @@ def report_steps(shape: Shape) -> dict[str, str]:
 
 
 def posterior_steps(shape: Shape) -> dict[str, str]:
-    steps = steps_for(shape, POSTERIOR_STEPS, LEVEL_TESTS)
+    steps = steps_for(shape, POSTERIOR_STEPS)
     # Without a set there are no constants to look up.
     steps["has_posterior"] = f"IF({{set}}=0,FALSE,{steps['has_posterior']})"
     if shape.has_levels:
@@ -67,22 +66,21 @@ def posterior_steps(shape: Shape) -> dict[str, str]:
     }
 
 
-def rework_posterior(evidence: Evidence, rule: Table, chosen: Integers) -> dict[str, Column]:
+def rework_posterior(evidence: Evidence, rule: NamedColumns, chosen: Integers) -> NamedColumns:
     """`rule` holds the rule's steps. Those whose names begin with past_ have an entry a report."""
-    history, has_levels = _History(evidence, len(chosen)), "consensus" in evidence.numbers
-    if has_levels:
-        consensus = evidence.numbers["consensus"]
+    history = _History(evidence.history, len(chosen))
+    if evidence.has_levels:
+        consensus = rule["consensus"]
         past = PastReports(history.by_line("past_actual"), history.by_line("past_consensus"))
     else:
-        flags = evidence.flags
-        consensus = np.where(flags["has_consensus"], 1.0 - flags["consensus_is_zero"], np.nan)
+        consensus = np.where(rule["has_consensus"], 1.0 - rule["consensus_is_zero"], np.nan)
         past = PastReports(actual=history.by_line(LINE), consensus=history.by_line(LINE))
     inputs = Inputs(
         model=np.full(len(chosen), np.nan),
         consensus=consensus,
         prior_consensus=np.full(len(chosen), np.nan),
-        consensus_age=np.nan_to_num(np.asarray(rule["consensus_age"])),
-        consensus_conflict=evidence.flags["consensus_conflict"],
+        consensus_age=np.nan_to_num(rule["consensus_age"]),
+        consensus_conflict=rule["consensus_conflict"],
     )
     estimates = Estimates._make(rule.get(name) for name in Estimates._fields)
     constants = of_each_row(PosteriorConstants, [each.posterior for each in evidence.sets], chosen)
@@ -92,13 +90,13 @@ def rework_posterior(evidence: Evidence, rule: Table, chosen: Integers) -> dict[
     is_sound = ~np.isnan(results["history_count"])
     steps = sums(prior, weighed, constants)._asdict()
     steps = {name: np.where(is_sound, values, np.nan) for name, values in steps.items()}
-    if has_levels:
+    if evidence.has_levels:
         steps |= results | _beat_steps(prior, results, steps["spread"], constants)
         steps["past_growth"] = history.by_report(growth(past, consensus, constants.tick))
         steps["past_surprise"] = history.by_report(weighed.amounts)
     else:
         steps["history_count"] = results["history_count"]
-        steps |= _stated_steps(evidence, steps, constants, np.asarray(rule.get("step", 0.0)))
+        steps |= _stated_steps(rule, steps, constants)
     return {
         **steps,
         "has_posterior": is_sound,
@@ -120,17 +118,16 @@ def _beat_steps(
 
 
 def _stated_steps(
-    evidence: Evidence, steps: dict[str, Floats], constants: PosteriorConstants, step: Floats
-) -> dict[str, Column]:
+    rule: NamedColumns, steps: NamedColumns, constants: PosteriorConstants
+) -> NamedColumns:
     is_sound = ~np.isnan(steps["history_count"])
     stated = {
-        name: np.where(is_sound, evidence.numbers[column], np.nan)
-        for name, column in STATED_POSTERIOR.items()
+        name: np.where(is_sound, rule[column], np.nan) for name, column in STATED_POSTERIOR.items()
     }
     median, low = stated["posterior_surprise"], stated["surprise_low"]
     high, chance = np.nan_to_num(stated["surprise_high"]), np.nan_to_num(stated["beat_probability"])
     record_part = np.nan_to_num(median) - steps["from_customary_beat"] - steps["from_model"]
-    slack = HALF * step + TOLERANCE * np.maximum(1, np.abs(high))
+    slack = HALF * rule.get("step", 0.0) + TOLERANCE * np.maximum(1, np.abs(high))
     lopsided = (median - low) * constants.high_width - (high - median) * constants.low_width
     range_fits = np.abs(lopsided) <= 2 * slack * (constants.low_width + constants.high_width)
     tests = (
@@ -150,14 +147,10 @@ def _stated_steps(
 class _History:
     """History has a row for each report, by line and newest first. The posterior has one a line."""
 
-    def __init__(self, evidence: Evidence, lines: int) -> None:
-        assert evidence.history is not None
-        self.table, self.lines = evidence.history, lines
-        stated = np.asarray(self.table[LINE])
+    def __init__(self, table: NamedColumns, lines: int) -> None:
+        self.table, self.lines, stated = table, lines, table[LINE]
         # An edited line reads as the nearest that keeps the rows in order.
-        self.line = (
-            np.maximum.accumulate(np.clip(np.nan_to_num(stated), 1, lines)).astype(np.intp) - 1
-        )
+        self.line = np.maximum.accumulate(nearest_lines(stated, lines)) - 1
         self.is_in_order = np.array_equal(self.line + 1, stated)
         counts = np.bincount(self.line, minlength=lines)
         first = np.cumsum(counts) - counts
@@ -175,7 +168,6 @@ class _History:
         return np.asarray(values[self._place])
 
     def is_in_time(self, as_of: float) -> Flags:
-        announced, read = (np.asarray(self.table[n]) for n in ("announced", "past_consensus_date"))
+        announced, read = self.table["announced"], self.table["past_consensus_date"]
         is_good = (read < announced) & (announced < as_of) & (self.age < MAX_REPORTS)
-        faults = np.bincount(self.line[~is_good], minlength=self.lines)
-        return np.asarray((faults == 0) & self.is_in_order)
+        return ~any_in_group(self.line, ~is_good, self.lines) & self.is_in_order

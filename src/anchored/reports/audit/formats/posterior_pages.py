@@ -1,10 +1,9 @@
 """The sheets of an audit that has the posterior: the past reports, and the sums over them."""
 
-import numpy as np
-
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.formats.posterior import posterior_steps, report_steps
-from anchored.reports.audit.pages.key_sheets import of_set, table_page
+from anchored.reports.audit.pages.key_sheets import columns_page, of_set
+from anchored.reports.audit.reworking import nearest_lines
 from anchored.reports.audit.shape import (
     HISTORY,
     INPUTS,
@@ -36,7 +35,6 @@ def posterior_columns(shape: Shape) -> tuple[str, ...]:
 
 def history_page(content: Content) -> Page:
     shape, history = content.shape, content.evidence.history
-    assert history is not None
     own = shape.own_cells(HISTORY)
     terms = _terms_of_line(shape, own[LINE]) | own
     formulas = {
@@ -44,10 +42,10 @@ def history_page(content: Content) -> Page:
         "past_age": f"ROW()-{shape.cells_on(POSTERIOR, own[LINE])[_FIRST]}",
         **{name: step.format_map(terms) for name, step in report_steps(shape).items()},
     }
-    lines = np.clip(np.nan_to_num(np.asarray(history[LINE])), 1, shape.rows).astype(np.intp)
+    lines = nearest_lines(history[LINE], shape.rows)
     worked = {name: content.reworked[name][lines - 1] for name in _COMPANY}
     worked |= {name: content.reworked[name] for name in ("past_age", *report_steps(shape))}
-    return table_page(HISTORY, shape, {**history, **worked}, formulas)
+    return columns_page(HISTORY, shape, {**history, **worked}, formulas)
 
 
 def posterior_page(content: Content) -> Page:
@@ -70,7 +68,7 @@ def posterior_page(content: Content) -> Page:
         _LAST: f'IFERROR(IF(INDEX({lines},{found})={line},{found}+1,""),"")',
         **{name: step.format_map(terms) for name, step in posterior_steps(shape).items()},
     }
-    return table_page(POSTERIOR, shape, content.reworked, formulas)
+    return columns_page(POSTERIOR, shape, content.reworked, formulas)
 
 
 def _terms_of_line(shape: Shape, line: str) -> dict[str, str]:

@@ -5,12 +5,12 @@ Inputs states each row's rounded ratios and terms. They must be what some exact 
 
 import numpy as np
 
-from anchored.base.columns import Column, Floats, Integers
-from anchored.reports.audit.content import Evidence
+from anchored.base.columns import Floats, Integers
+from anchored.reports.audit.content import Evidence, NamedColumns
 from anchored.reports.audit.reworking import rework_rule
-from anchored.reports.audit.shape import CONTRIBUTIONS, ROUNDED_TERMS, SIGNALS, TOO_WIDE
+from anchored.reports.audit.shape import ROUNDED_TERMS, SIGNALS, TOO_WIDE
 from anchored.rule.formulas import ELIGIBLE
-from anchored.rule.rounding import rounding_steps
+from anchored.rule.rounding import CONTRIBUTIONS, rounding_steps
 from anchored.rule.sets.parameters import NO_SET, Coefficients, of_each_row
 
 # How far rounding moves a ratio, in steps: a half, and a margin for the last digit.
@@ -54,18 +54,16 @@ def rounded_steps(exact: dict[str, str]) -> dict[str, str]:
     }
 
 
-def rework_rounded(evidence: Evidence, chosen: Integers) -> dict[str, Column]:
-    numbers = evidence.numbers
+def rework_rounded(evidence: Evidence, chosen: Integers) -> NamedColumns:
+    inputs = evidence.inputs
     step = np.where(chosen == NO_SET, np.nan, rounding_steps(evidence.sets, chosen))
-    gap, revision = stated = [np.nan_to_num(numbers[name]) for name in SIGNALS]
+    gap, revision = stated = [np.nan_to_num(inputs[name]) for name in SIGNALS]
     for_gate = {
-        name: np.maximum(
-            0, np.abs(ratio) + np.where(evidence.flags[TOO_WIDE[name]], HALF, -HALF) * step
-        )
+        name: np.maximum(0, np.abs(ratio) + np.where(inputs[TOO_WIDE[name]], HALF, -HALF) * step)
         for name, ratio in zip(SIGNALS, stated, strict=True)
     }
-    gated = rework_rule(evidence._replace(numbers=numbers | for_gate), chosen)
-    eligible = np.asarray(gated["eligible"])
+    gated = rework_rule(evidence._replace(inputs=inputs | for_gate), chosen)
+    eligible = gated["eligible"]
 
     def if_eligible(values: Floats) -> Floats:
         return np.where(eligible, values, np.nan)
@@ -73,7 +71,7 @@ def rework_rounded(evidence: Evidence, chosen: Integers) -> dict[str, Column]:
     def is_near(found: Floats, expected: Floats | float, halves: Floats | float) -> Floats:
         return np.asarray(np.abs(found - expected) <= HALF * step * halves)
 
-    terms = [if_eligible(np.nan_to_num(numbers[ROUNDED_TERMS[name]])) for name in CONTRIBUTIONS]
+    terms = [if_eligible(np.nan_to_num(inputs[ROUNDED_TERMS[name]])) for name in CONTRIBUTIONS]
     beat_term, gap_term, revision_term = terms
     surprise = beat_term + gap_term + revision_term
     rule = of_each_row(Coefficients, [each.coefficients for each in evidence.sets], chosen)
@@ -87,7 +85,7 @@ def rework_rounded(evidence: Evidence, chosen: Integers) -> dict[str, Column]:
     )
     return {
         **gated,
-        **evidence.inputs,
+        **inputs,
         **{FOR_GATE[name]: values for name, values in for_gate.items()},
         **dict(zip(CONTRIBUTIONS, terms, strict=True)),
         "step": step,

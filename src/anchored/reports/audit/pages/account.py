@@ -33,7 +33,7 @@ def _outcome(summary: Summary) -> str:
 
 def _reading(panel: Panel) -> str:
     sentences = []
-    if (panel.source == Source.ANALYST.value).any():
+    if panel.is_from(Source.ANALYST).any():
         sentences.append(
             "Where consensus is the mean of single analysts, its row is that of the newest of them."
         )

@@ -7,7 +7,7 @@ import numpy as np
 from anchored.base.columns import Column, Floats, Labels
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.pages import looks
-from anchored.reports.audit.pages.key_sheets import publication_columns, table_page
+from anchored.reports.audit.pages.key_sheets import columns_page, publication_columns
 from anchored.reports.audit.pages.looks import FAILED, LABEL, PASSED, PROSE
 from anchored.reports.audit.reworking import TOLERANCE
 from anchored.reports.audit.shape import (
@@ -71,7 +71,7 @@ def row_checks_page(content: Content) -> Page:
         tests += [worked[check.flag]] if check.flag else []
         formulas[name] = f'IF(AND({",".join(tests or in_time)}),"ok","differs")'
         table[name] = Labels(np.zeros(shape.rows, np.int8), ["ok", "differs"])
-    page = table_page(ROW_CHECKS, shape, table, formulas)
+    page = columns_page(ROW_CHECKS, shape, table, formulas)
     if shape.rows:
         page.highlights.append((page.area._replace(top=2, left=5), 'IFERROR(E2,"")<>"ok"', FAILED))
     return page

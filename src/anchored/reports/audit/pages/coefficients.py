@@ -9,28 +9,27 @@ import numpy as np
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.pages import looks
 from anchored.reports.audit.pages.looks import CODE, LABEL, PROSE, SUBTITLE
-from anchored.reports.audit.shape import COEFFICIENTS, FIRST_SET_COLUMN, Format
-from anchored.rule.posterior.constants import PosteriorConstants
+from anchored.reports.audit.shape import COEFFICIENTS, FIRST_SET_COLUMN
 from anchored.rule.rounding import COARSEST_STEP, FINEST_STEP, rounding_steps
-from anchored.rule.sets.parameters import Coefficients, Limits, ParameterSet
+from anchored.rule.sets.parameters import ParameterSet
 from anchored.sheets.pages import Page, PageCells, cell, one_paragraph, typed
 from anchored.xlsx.addresses import column_letters
 from anchored.xlsx.serials import to_serials
 
 
 def coefficients_page(content: Content) -> Page:
-    sets, layout = content.evidence.sets, content.shape.format
+    shape, sets = content.shape, content.evidence.sets
     versions = [each.version for each in sets]
     page = looks.titled_page(
         COEFFICIENTS,
-        [28, 34, *[layout.set_width] * len(sets)],
+        [28, 34, *[shape.format.set_width] * len(sets)],
         "Coefficient sets",
         "The workings refer to each row by its name.",
     )
     looks.add_heading(page, "Name", "Meaning", *versions)
     columns = [
-        [cell(name, LABEL) for name in layout.set_rows],
-        [cell(meaning, SUBTITLE) for meaning in layout.set_rows.values()],
+        [cell(name, LABEL) for name in shape.format.set_rows],
+        [cell(meaning, SUBTITLE) for meaning in shape.format.set_rows.values()],
         *(_column(content, position) for position in range(len(sets))),
     ]
     for row in zip_longest(*columns, fillvalue=cell("", PROSE)):
@@ -38,28 +37,12 @@ def coefficients_page(content: Content) -> Page:
 
     told = [dict(_flattened(each.provenance)) for each in sets]
     if any(told):
-        page.next_row = content.shape.last_metric_row + 2
+        page.next_row = shape.last_metric_row + 2
         looks.add_heading(page, "Provenance", "", *versions)
     for item in dict.fromkeys(item for each in told for item in each):
         texts = ["", *(each.get(item, "") for each in told)]
         page.add(cell(one_paragraph(item), LABEL), *(cell(text, PROSE) for text in texts))
     return page
-
-
-def numbers_of(layout: Format, chosen: ParameterSet) -> dict[str, float | None]:
-    """Those that have a row in this format, in its order. None is an empty cell."""
-    numbers = {
-        **chosen.coefficients._asdict(),
-        **chosen.limits._asdict(),
-        "scope_days_ahead": chosen.scope.max_days_ahead,
-        **(chosen.posterior._asdict() if chosen.posterior else {}),
-    }
-    return {name: numbers.get(name) for name in number_rows(layout)}
-
-
-def number_rows(layout: Format) -> list[str]:
-    numbers = (*Coefficients._fields, *Limits._fields, "scope_days_ahead")
-    return [name for name in layout.set_rows if name in (*numbers, *PosteriorConstants._fields)]
 
 
 def last_day_fitted(chosen: ParameterSet) -> float:
@@ -68,19 +51,18 @@ def last_day_fitted(chosen: ParameterSet) -> float:
 
 
 def _column(content: Content, position: int) -> list[PageCells]:
-    layout, sets = content.shape.format, content.evidence.sets
+    shape, sets = content.shape, content.evidence.sets
     chosen, letters = sets[position], column_letters(FIRST_SET_COLUMN + position)
-    metrics = (
-        f"{letters}{layout.set_row('covered_metrics')}:{letters}{content.shape.last_metric_row}"
-    )
-    step = f"MIN(MAX({letters}{layout.set_row('max_gap')}/100,{FINEST_STEP}),{COARSEST_STEP})"
+    row = shape.format.row_of
+    metrics = f"{letters}{row['covered_metrics']}:{letters}{shape.last_metric_row}"
+    step = f"MIN(MAX({letters}{row['max_gap']}/100,{FINEST_STEP}),{COARSEST_STEP})"
     cells = {
         "set_number": cell(position + 1.0, PROSE),
         "sha256": cell(chosen.sha256, CODE._replace(size=8)),
         "fitted_through": cell(last_day_fitted(chosen), PROSE._replace(number_format=looks.DAY)),
         **{
             name: cell("" if value is None else typed(value), PROSE)
-            for name, value in numbers_of(layout, chosen).items()
+            for name, value in shape.format.numbers_of(chosen).items()
         },
         "rounding_step": cell(float(rounding_steps(sets, np.array(position))), PROSE, step),
         "scope_period": cell(chosen.scope.period or "", PROSE),
@@ -93,7 +75,7 @@ def _column(content: Content, position: int) -> list[PageCells]:
         ),
         "metric_count": cell(float(len(chosen.metrics or ())), PROSE, f"COUNTA({metrics})"),
     }
-    rows = [cells[name] for name in layout.set_rows if name != "covered_metrics"]
+    rows = [cells[name] for name in shape.format.set_rows if name != "covered_metrics"]
     return [*rows, *(cell(metric, PROSE) for metric in chosen.metrics or ())]
 
 

@@ -40,13 +40,13 @@ def working_columns(shape: Shape) -> tuple[str, ...]:
 
 
 def publication_page(content: Content) -> Page:
-    page = table_page(PUBLICATION, content.shape, content.published, {})
+    page = columns_page(PUBLICATION, content.shape, content.published, {})
     _mark_refusals(page, content.shape)
     return page
 
 
 def inputs_page(content: Content) -> Page:
-    return table_page(INPUTS, content.shape, content.reworked, {})
+    return columns_page(INPUTS, content.shape, content.reworked, {})
 
 
 def workings_page(content: Content) -> Page:
@@ -61,17 +61,17 @@ def workings_page(content: Content) -> Page:
         **{name: step.format_map(terms) for name, step in shape.format.steps(shape).items()},
     }
     values = {**content.reworked, INPUTS_ROW: content.rows[INPUTS]}
-    page = table_page(WORKINGS, shape, values, formulas)
+    page = columns_page(WORKINGS, shape, values, formulas)
     _mark_refusals(page, shape)
     return page
 
 
 def of_set(shape: Shape, number: str) -> dict[str, str]:
     """By name, each of one set's cells on Coefficients."""
-    return {name: f"INDEX({name},{number})" for name in ("set_version", *shape.format.set_rows)}
+    return {name: f"INDEX({name},{number})" for name in shape.format.row_of}
 
 
-def table_page(sheet: str, shape: Shape, table: Table, formulas: Mapping[str, str]) -> Page:
+def columns_page(sheet: str, shape: Shape, table: Table, formulas: Mapping[str, str]) -> Page:
     headers, columns, widths = [], [], []
     for name in shape.columns(sheet):
         look = _look(name, table[name], shape)

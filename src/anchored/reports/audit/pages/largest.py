@@ -21,15 +21,15 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 
-from anchored.base.columns import Integers, Labels, Table
-from anchored.reports.audit.content import Content
+from anchored.base.columns import Floats, Integers, Labels
+from anchored.reports.audit.content import Content, NamedColumns
 from anchored.reports.audit.pages import looks
 from anchored.reports.audit.shape import (
-    CONTRIBUTIONS,
     KEY,
     LARGEST,
     WORKINGS,
 )
+from anchored.rule.rounding import CONTRIBUTIONS
 from anchored.sheets.pages import Look, Page, PageCells, cell
 from anchored.xlsx.addresses import Area
 
@@ -41,9 +41,9 @@ _TERMS = {"Customary beat": "A9B6C8", "Gap term": looks.NAVY, "Revision term": "
 CHART_AREA = Area(top=4, left=1, bottom=HEADER_ROW - 2, right=len(_WIDTHS))
 
 
-def largest_lines(reworked: Table) -> Integers:
+def largest_lines(reworked: NamedColumns) -> Integers:
     """From the largest beat down to the largest miss."""
-    surprise = np.asarray(reworked["expected_surprise"])
+    surprise: Floats = reworked["expected_surprise"]
     falling = np.argsort(-surprise, kind="stable")
     beats, misses = falling[surprise[falling] > 0], falling[surprise[falling] < 0]
     return np.concatenate([beats[:EACH_SIDE], misses[-EACH_SIDE:]]) + 1
@@ -67,8 +67,8 @@ def largest_page(content: Content) -> Page:
 
     looked_up = content.shape.cells_on(WORKINGS, f"$A{HEADER_ROW + 1}")
     joined = '&" "&'.join(looked_up[name] for name in KEY)
-    terms = {name: np.asarray(reworked[name])[lines - 1] for name in CONTRIBUTIONS}
-    total = np.asarray(reworked["expected_surprise"])[lines - 1]
+    terms = {name: reworked[name][lines - 1] for name in CONTRIBUTIONS}
+    total = reworked["expected_surprise"][lines - 1]
     page.add(
         PageCells(lines.astype(np.float64), Look("0", colour=looks.GREY, align="left")),
         PageCells(Labels.of(_labels(content)), Look(), f"TRIM({joined})"),
@@ -99,7 +99,7 @@ def chart_of(content: Content) -> BarChart | None:
     chart = BarChart(barDir="bar", grouping="stacked", overlap=100, gapWidth=45, varyColors=False)
     for at, (term, field, column) in enumerate(zip(_TERMS, CONTRIBUTIONS, "CDE", strict=True)):
         name, categories, numbers = f"{LARGEST}!${column}${HEADER_ROW}", down("B"), down(column)
-        values = np.asarray(content.reworked[field])[content.charted_lines - 1]
+        values = content.reworked[field][content.charted_lines - 1]
         # The saved values are what a preview draws.
         points = [NumVal(point, v=repr(value)) for point, value in enumerate(values.tolist())]
         chart.series.append(

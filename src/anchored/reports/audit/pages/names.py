@@ -17,8 +17,7 @@ def audit_names(shape: Shape) -> dict[str, str]:
     names = {"as_of": f"{ABOUT}!$B${AS_OF_ROW}", **check_names(shape)}
     left = column_letters(FIRST_SET_COLUMN)
     right = column_letters(FIRST_SET_COLUMN + len(shape.set_numbers) - 1)
-    for name in ("set_version", *shape.format.set_rows):
-        top = shape.format.set_row(name)
+    for name, top in shape.format.row_of.items():
         bottom = shape.last_metric_row if name == "covered_metrics" else top
         if name != "sha256":  # Excel would read that name as a cell's address.
             names[name] = f"{COEFFICIENTS}!${left}${top}:${right}${bottom}"
