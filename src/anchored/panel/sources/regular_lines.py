@@ -55,7 +55,11 @@ def read_regular_lines(
         table = table.cast(pa.schema((str(at), types.get(at, pa.string())) for at in wanted))
     if len(table) != line_count:
         return None
-    cells = shared_out(lambda at: cells_of(table[str(at)], wanted[at]), wanted, len(table))
+    # Each column's memory is given back once it is converted.
+    columns = dict(zip(wanted, table.columns, strict=True))
+    del table
+    cells = shared_out(lambda at: cells_of(columns.pop(at), wanted[at]), wanted, line_count)
+    pa.default_memory_pool().release_unused()
     return dict(zip(wanted, cells, strict=True))
 
 
