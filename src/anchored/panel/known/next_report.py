@@ -12,6 +12,7 @@ from anchored.panel.parse.period_places import (
     NEXT_REPORT,
     NEXT_YEAR,
     PeriodPosition,
+    fiscal_ends,
     is_snapshot_label,
     last_day,
     period_position,
@@ -122,15 +123,13 @@ def _places(panel: Panel) -> _Places:
     kinds = Labels.of(each.kind if each else "" for each in positions)
     series = np.where(kinds.where(bool), kinds.codes, NONE).astype(np.int64)
     month = np.array([each.end_month if each else 0 for each in positions], np.int64)
-    is_fiscal = np.array([bool(each and each.is_fiscal) for each in positions], np.bool_)
     end = np.array(list(map(_last_day, positions)), "datetime64[D]")[period.codes]
+    is_fiscal = np.array([bool(each and each.is_fiscal) for each in positions], np.bool_)
     slack = 366 * DAY * is_fiscal[period.codes]
     if panel.year_offset is not None:
-        offset = panel.year_offset[panel.keys.subject.codes]
-        known = np.flatnonzero(is_fiscal[period.codes] & ~np.isnan(offset))
-        following = month[period.codes[known]] + offset[known].astype(np.int64) + 1 - 1970 * 12
-        end[known] = following.astype("datetime64[M]").astype(end.dtype) - DAY
-        slack[known] = 0
+        exact = fiscal_ends(period, panel.year_offset[panel.keys.subject.codes])
+        is_known = ~np.isnat(exact)
+        end[is_known], slack[is_known] = exact[is_known], 0
     return _Places(
         length=Labels.of(map(_length, period.texts))[period.codes],
         series=series[period.codes],

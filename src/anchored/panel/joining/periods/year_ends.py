@@ -5,7 +5,7 @@ import numpy as np
 from anchored.base.columns import Floats, Integers
 from anchored.panel.joining.subjects import matching_subjects
 from anchored.panel.model import Panel
-from anchored.panel.parse.period_places import DRIFT_DAYS, YEAR, period_position
+from anchored.panel.parse.period_places import DRIFT_DAYS, YEAR, end_months, period_position
 
 # Companies whose year ends earlier than this month may name it for the year in which it starts.
 _NAMED_FOR_ITS_END_FROM = 4
@@ -33,8 +33,7 @@ def _beside_labels(panel: Panel) -> tuple[Integers, Floats]:
         return np.arange(0), np.empty(0)
     rows = np.flatnonzero(~np.isnat(ends))
     closed = (ends[rows] - np.timedelta64(DRIFT_DAYS, "D")).astype("datetime64[M]")
-    positions = map(period_position, panel.keys.period.texts)
-    months = np.array([each.end_month if each else np.nan for each in positions])
+    months = end_months(panel.keys.period.texts)
     key = panel.key[rows]
     offset = closed.astype(np.int64) + 1970 * 12 - months[panel.keys.period.codes[key]]
     return panel.keys.subject.codes[key], offset
