@@ -13,7 +13,6 @@ from anchored.panel.parse.date_texts import is_written_date
 from anchored.panel.parse.dates import parse_dates
 from anchored.panel.parse.names import checked_names, whole_number
 from anchored.panel.parse.period_places import LENGTH_PREFIXES, YEAR, period_position
-from anchored.panel.parse.periods import as_month as as_month
 from anchored.panel.parse.periods import (
     canonical_period,
     counted_from_today,

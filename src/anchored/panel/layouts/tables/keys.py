@@ -10,8 +10,9 @@ from anchored.panel.choices.options import SCALES
 from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.declared import SNAPSHOTS, DeclaredLayout
 from anchored.panel.layouts.tables.plan import ColumnSet
-from anchored.panel.parse.cells import NO_DATA
+from anchored.panel.parse.cells import NO_DATA, Cells
 from anchored.panel.parse.names import subject_identity
+from anchored.panel.parse.numbers import currency_signs
 from anchored.panel.parse.period_columns import PeriodRules
 from anchored.panel.parse.units import currency_code, stated_currency, stated_scale, without_units
 from anchored.rule.sets.metric_names import USUAL_METRICS, basis_of, usual_metric
@@ -122,11 +123,11 @@ def _currency(rows: Body, stated_in_name: Labels) -> dict[str, Column]:
     return {}
 
 
-def with_signs(further: dict[str, Column], signs: Labels) -> dict[str, Column]:
+def with_signs(further: dict[str, Column], values: Cells) -> dict[str, Column]:
     """With the currencies that are written in the cells of the values, where no column says."""
-    return (
-        further if "currency" in further or not any(signs.texts) else further | {"currency": signs}
-    )
+    if "currency" not in further and any((signs := currency_signs(values)).texts):
+        return further | {"currency": signs}
+    return further
 
 
 def check_analysts_are_named(rows: Body, column: str, is_analysts: Flags) -> None:

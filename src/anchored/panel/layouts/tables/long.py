@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from anchored.base.columns import NOT_A_TIME, Column, Flags, Integers, Labels, Moments, any_in_group
+from anchored.base.columns import (
+    NOT_A_TIME,
+    Column,
+    Flags,
+    Floats,
+    Integers,
+    Labels,
+    Moments,
+    any_in_group,
+)
 from anchored.panel.choices.options import SCALES
 from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.declared import LONG
@@ -11,7 +20,6 @@ from anchored.panel.layouts.tables.keys import check_analysts_are_named, row_fac
 from anchored.panel.layouts.tables.plan import Plan
 from anchored.panel.model import LIVE, Panel, Reading, Source
 from anchored.panel.parse.names import SOURCE_NAMES, SOURCES, TOTALS
-from anchored.panel.parse.numbers import currency_signs
 from anchored.panel.parse.period_places import (
     LENGTH_PREFIXES,
     QUARTER,
@@ -33,35 +41,18 @@ _WRITTEN = (
 
 def read_long(body: Body, plan: Plan) -> Observations:
     rows = body.named(body.columns)
-    (value,) = rows.numbers(["value"])
-    blank = np.isnan(value)
-    # Empty rows, footnotes and totals name no source, and are no observations.
-    no_source = rows.reads("source", [""])
-    without_value = 0
-    if (is_odd := blank & ~no_source).any():
-        is_marker = is_odd & rows.reads("source", [SOURCE_NAMES[Source.REPORTED]])
-        value, blank = np.where(is_marker, 0.0, value), blank & ~is_marker
-        without_value = int(np.count_nonzero(is_odd & ~is_marker))
-        # A row that lacks a cell has its timestamp under source, and so seems to have no value.
-        is_odd[is_odd] = ~rows.reads("source", SOURCES, is_odd) & ~rows.reads(
-            "timestamp", [""], is_odd
-        )
-        rows.refuse("source", is_odd, "this is no source. Is a cell missing from the row?")
-    if no_source.any():
-        blank[no_source] |= rows.reads("subject", TOTALS, no_source)
-    rows.keep(~blank)
+    value, without_value = _values(rows)
     dates, zoned = rows.dates(["timestamp", "known_after"])
+    timestamp = dates.pop("timestamp")
     facts, source = row_facts(rows, plan.sets[0], None), rows.sources()
-    further = with_signs(facts.further, currency_signs(rows.cells_of("value")))
-    further |= rows.expected_reports()
-    further |= {"known_after": dates["known_after"]} if "known_after" in dates else {}
+    further = with_signs(facts.further, rows.cells_of("value")) | rows.expected_reports() | dates
     return Observations(
         subject=facts.subject,
         metric=facts.metric,
         period=facts.period,
         source=_with_analysts(rows, source, further),
-        timestamp=_live_where_blank(rows, dates["timestamp"], source),
-        value=value[~blank] if blank.any() else value,
+        timestamp=_live_where_blank(rows, timestamp, source),
+        value=value,
         row=rows.numbers_in_file,
         origin=rows.grid.origin,
         zoned=zoned,
@@ -98,6 +89,26 @@ def long_table(panel: Panel) -> dict[str, Column]:
     if _is_blank_among_dated(is_live, panel.source).any():
         table["live"] = is_live
     return table
+
+
+def _values(rows: Body) -> tuple[Floats, int]:
+    """With the count of those that are missing. Rows that are no observations leave `rows`."""
+    (value,) = rows.numbers(["value"])
+    blank = np.isnan(value)
+    # Empty rows, footnotes and totals name no source.
+    no_source = rows.reads("source", [""])
+    if (missing := blank & ~no_source).any():
+        is_marker = missing & rows.reads("source", [SOURCE_NAMES[Source.REPORTED]])
+        value = np.where(is_marker, 0.0, value)
+        blank, missing = blank & ~is_marker, missing & ~is_marker
+        # A row that lacks a cell has its timestamp under source, and so seems to have no value.
+        is_shifted = missing & ~rows.reads("source", SOURCES)
+        is_shifted[is_shifted] = ~rows.reads("timestamp", [""], is_shifted)
+        rows.refuse("source", is_shifted, "this is no source. Is a cell missing from the row?")
+    if no_source.any():
+        blank[no_source] |= rows.reads("subject", TOTALS, no_source)
+    rows.keep(~blank)
+    return value[~blank] if blank.any() else value, int(np.count_nonzero(missing))
 
 
 def _live_where_blank(rows: Body, timestamp: Moments, source: Integers) -> Moments:

@@ -45,8 +45,8 @@ def _with_titled_units(plan: Plan, options: ReadOptions) -> tuple[Plan, ReadOpti
     """A title such as "EUR millions" speaks for the columns that do not speak for themselves."""
     scale = stated_scale(plan.titles)
     units = next((word for word, size in SCALES.items() if size == scale), None)
-    # Without a unit beside it, a sign in a title may be that of a price or a ticker.
     if not units or options.units:
+        # Without a unit beside it, a currency's sign may be that of a price or a ticker.
         return plan, options
     has_currency = plan.names & {"currency", "units"} or any(
         stated_currency([each.metric or ""]) for each in plan.sets

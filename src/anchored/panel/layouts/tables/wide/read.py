@@ -20,8 +20,8 @@ from anchored.panel.layouts.tables.wide.values import (
     wide_values,
 )
 from anchored.panel.model import LIVE, Reading, Source
+from anchored.panel.parse.cells import Cells
 from anchored.panel.parse.names import SOURCES
-from anchored.panel.parse.numbers import currency_signs
 from anchored.panel.parse.period_places import (
     LENGTH_PREFIXES,
     NEXT_REPORT,
@@ -130,9 +130,8 @@ class _SetReader:
         if any(facts.period.texts) or "report_date" not in self.dates:
             return
         days = self.dates["report_date"].astype("datetime64[D]")
-        key, count = facts.numbered()
         if "actual" in self.values or (
-            "timestamp" not in self.dates and stamping.differs_within(key, count, days).any()
+            "timestamp" not in self.dates and stamping.varies_within_a_key(facts, days)
         ):
             self.facts = facts._replace(period=_day_labels(days, REPORT_PREFIX))
 
@@ -185,7 +184,7 @@ class _SetReader:
             n: e for n, e in self.facts.further.items() if _SOURCE_OF.get(n, source) == source
         }
         if name in self.rows:
-            further = with_signs(further, currency_signs(self.rows.cells_of(name)))
+            further = with_signs(further, self.rows.cells_of(name))
         if name not in RESULTS and "report_date" in self.dates:
             # Of a report that has been made, the date may not have been known with the estimate.
             further["report_date"] = np.where(
@@ -226,9 +225,8 @@ class _SetReader:
 
 
 def _day_labels(moments: Moments, prefix: str = "") -> Labels:
-    distinct, codes = np.unique(moments.astype("datetime64[D]"), return_inverse=True)
-    days = distinct.astype(str).tolist()
-    return Labels(codes, ["" if day == "NaT" else prefix + day for day in days])
+    days = Cells(moments=moments.astype("datetime64[D]")).as_text()
+    return days.mapped(lambda day: day and prefix + day)
 
 
 def _as_quarter(label: str) -> str:

@@ -9,6 +9,7 @@ from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.headers import DATES
 from anchored.panel.layouts.tables.keys import RowFacts
 from anchored.panel.model import LIVE
+from anchored.panel.parse.cells import Cells
 from anchored.panel.parse.names import subject_identity
 
 # A report comes within so many days of its period's end.
@@ -32,10 +33,9 @@ def stamping_columns(rows: Body, values: Collection[str]) -> list[str]:
 
 def is_one_report_a_row(facts: RowFacts, dates: Moments, actuals: Floats) -> bool:
     """As against several snapshots of one period, which repeat its actual."""
-    key, count = facts.numbered()
     if any(facts.period.texts):
-        return not differs_within(key, count, dates).any()
-    return count == len(key) or bool(differs_within(key, count, actuals).any())
+        return not varies_within_a_key(facts, dates)
+    return facts.numbered()[1] == len(dates) or varies_within_a_key(facts, actuals)
 
 
 def are_period_ends(facts: RowFacts, dates: Moments, reports: Moments) -> bool:
@@ -45,9 +45,8 @@ def are_period_ends(facts: RowFacts, dates: Moments, reports: Moments) -> bool:
     wait = (reports - dates) / DAY
     if not np.all(is_month_end & (days == dates) & ~(wait <= 0) & ~(wait > _LATEST_REPORT_DAYS)):
         return False
-    distinct, codes = np.unique(reports, return_inverse=True)
-    key, count = facts._replace(period=Labels(codes, distinct.astype(str).tolist())).numbered()
-    return not differs_within(key, count, dates).any()
+    by_report = facts._replace(period=Cells(moments=reports).as_text())
+    return not varies_within_a_key(by_report, dates)
 
 
 def has_reported(
@@ -93,22 +92,24 @@ def stamps_of(
     return stamps
 
 
-def differs_within(key: Integers, count: int, values: Floats | Moments) -> Flags:
-    """Whether each row differs from its key's first. Blanks are equal."""
+def varies_within_a_key(facts: RowFacts, values: Floats | Moments) -> bool:
+    """Blanks are equal."""
+    key, first = _keys_and_first_rows(facts)
     bits = values.view(np.int64)
-    return np.asarray(bits != bits[_first_rows(key, count)][key])
+    return bool((bits != bits[first][key]).any())
 
 
 def repeats(facts: RowFacts, values: Floats, stamps: Moments) -> Flags:
     """A history repeats a period's actual on each of its rows, and one is enough."""
-    key, count = facts.numbered()
-    first = _first_rows(key, count)
+    key, first = _keys_and_first_rows(facts)
     is_repeat = np.asarray((values == values[first][key]) & (stamps == stamps[first][key]))
     is_repeat[first] = False
     return is_repeat
 
 
-def _first_rows(key: Integers, count: int) -> Integers:
+def _keys_and_first_rows(facts: RowFacts) -> tuple[Integers, Integers]:
+    """A number for each row's key, and the first row of each key."""
+    key, count = facts.numbered()
     first = np.empty(count, np.intp)
     first[key[::-1]] = np.arange(len(key))[::-1]
-    return first
+    return key, first
