@@ -586,6 +586,17 @@ def test_repeated_dates_do_not_date_analysts_estimates(tmp_path):
     assert values_of(panel) == ["NAR|eps|2025-12-31|analyst|2025-11-01 00:00|1.1"]
 
 
+@pytest.mark.parametrize(
+    ("metric", "model"),
+    [("revenue from operations", 2200), ("corporate sales", 2200), ("tax rate", 220)],
+)
+def test_a_unit_applies_to_amounts_and_not_to_rates(metric, model):
+    key = {"ticker": ["NAR"], "metric": metric, "period": "1Q26"}
+    mine = pd.DataFrame(key | {"model": 220, "units": "crores"})
+    street = pd.DataFrame(key | {"consensus": 2000, "units": "millions"})
+    assert publish_anchored([mine, street], AS_OF).model.tolist() == [model]
+
+
 def test_a_title_states_the_unit(tmp_path):
     written(tmp_path, "mine.csv", "Ticker,Period,Revenue (EUR m)\nNAR,1Q26,2200\n")
     written(tmp_path, "street.csv", "In EUR billions\nTicker,Period,Revenue\nNAR,1Q26,2\n")

@@ -18,8 +18,10 @@ from anchored.panel.parse.units import currency_code, stated_currency, stated_sc
 from anchored.rule.sets.metric_names import USUAL_METRICS, basis_of, usual_metric
 from anchored.rule.sets.parameters import metric_name
 
-# No unit such as millions applies to these.
-_PER_SHARE_OR_RATIO = re.compile(r"\b[a-z]*ps\b|share|margin|rat(?:e|io)|growth|yield|%|^$")
+# No unit such as millions applies to these. "Operations" and "corporate" are no ratio or rate.
+_PER_SHARE_OR_RATIO = re.compile(
+    r"\b[a-z]*ps\b|share|margin|ratio(?!n)|(?<!corpo)rate(?![dg])|growth|yield|%|^$"
+)
 _FURTHER_TEXTS = ("analyst", "model_kind", "official_ticker")
 
 
