@@ -12,7 +12,6 @@ import pandas as pd
 import tomli_w
 
 from anchored import read_panel
-from anchored.panel.known.track_record import track_record
 from anchored.research.fitting.posterior import fit_posterior, starting_constants
 from anchored.research.history.events import end_of, read_events
 from anchored.research.history.pricing import is_per_share
@@ -38,12 +37,10 @@ def refit(shipped: ParameterSet, data: Path) -> PosteriorConstants:
         frame = frame[fits & frame.metric.isin(shipped.metrics or ())]
         # Each vendor's history of a company stays apart from the others'.
         frames.append(frame.assign(subject=f"{Path(name).stem}_" + frame.subject))
-    panel = read_panel(pd.concat(frames))
-    events = read_events(panel)
+    events = read_events(read_panel(pd.concat(frames)))
     events = events[events.announced < end_of(shipped.fitted_through)]
-    past = track_record(panel, events.key, events.as_of).past
     start = starting_constants(per_share=is_per_share(events.keys.metric.at(0)))
-    return fit_posterior(events, past, shipped, start)
+    return fit_posterior(events, shipped, start)
 
 
 def main(data: Path) -> int:

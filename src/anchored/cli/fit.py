@@ -2,11 +2,10 @@
 
 import argparse
 import math
-from pathlib import Path
 
 from anchored.base.errors import listed
 from anchored.base.wording import counted
-from anchored.cli.options import add_panel, panel_from
+from anchored.cli.options import add_out, add_panel, panel_from
 from anchored.cli.reports import days, print_paragraph, print_report_table
 from anchored.cli.terminal import note
 from anchored.research.fitting.coefficients import Fit
@@ -35,12 +34,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--through", metavar="DATE", required=True, help="the last day of announcements to fit on"
     )
     parser.add_argument("--version", metavar="NAME", required=True, help="a name never used before")
-    parser.add_argument(
-        "--out",
-        metavar="FILE",
-        type=Path,
+    add_out(
+        parser,
+        "FILE",
+        "a new .toml file, or a folder to get one set for each metric",
         required=True,
-        help="a new .toml file, or a folder to get one set for each metric",
     )
     parser.add_argument(
         "--like",

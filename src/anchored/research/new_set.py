@@ -8,29 +8,30 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 import tomli_w
 
 from anchored.base import progress
-from anchored.base.columns import Labels
 from anchored.base.errors import PanelError, ParameterError, listed
 from anchored.base.files import check_writable, replacing
-from anchored.base.wording import counted, option
+from anchored.base.wording import option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
-from anchored.panel.model import Panel
 from anchored.panel.read import PanelSource, read_panel
-from anchored.research.fitting.coefficients import MIN_EVENTS, MIN_FIRMS, Fit, stands_alone
+from anchored.research.fitting.coefficients import Fit, stands_alone
 from anchored.research.fitting.provenance import Validation, provenance, validate
-from anchored.research.fitting.scoping import asked_scope, describe_scopes, scope_of, usual_leads
+from anchored.research.fitting.scoping import (
+    asked_scope,
+    choose_events,
+    usual_leads,
+)
 from anchored.research.fitting.shrinking import FEWEST_EVENTS
-from anchored.research.fitting.training import gated, on_another_basis, train
-from anchored.research.history.events import Events, day_of, end_of, leads_of, read_events
-from anchored.research.history.units import check_units, describe_other_units, in_another_unit
+from anchored.research.fitting.starting import default_for, default_start, describe_start
+from anchored.research.fitting.training import gated, train
+from anchored.research.history.events import day_of, end_of, leads_of, read_events
 from anchored.research.history.unusable import describe_gaps, describe_span
 from anchored.rule.sets.catalog import SetName, choose_sets, find_version, load_parameters
-from anchored.rule.sets.coverage import set_for_metric, set_of_each
-from anchored.rule.sets.parameters import NO_SET, Coefficients, ParameterSet, metric_name
+from anchored.rule.sets.coverage import set_for_metric
+from anchored.rule.sets.parameters import NO_SET, ParameterSet, metric_name
 from anchored.rule.sets.plausible import check_fractions
 from anchored.rule.sets.schema import validated_set
 from anchored.rule.sets.scope import Scope
@@ -46,7 +47,6 @@ class NewSet:
     fit: Fit
     # None where the events cannot be split by date.
     validation: Validation | None
-    refused: dict[str, int]
     # The metrics that had events in the window, but that the set does not cover.
     other_metrics: tuple[str, ...]
     # Sentences on what the fit leant on, and on what it left out.
@@ -114,7 +114,7 @@ def fit_set(
     choose the scope, by default that of most of the events.
     """
     check_new_version(version)
-    history = _read(panel, through, lead_days, asked_scope(period, horizon, model_kind))
+    history = _History(panel, through, lead_days, asked_scope(period, horizon, model_kind))
     return _fit(history, version, like, [covers] if isinstance(covers, str) else covers)
 
 
@@ -131,7 +131,7 @@ def fit_sets(
     model_kind: str | None = None,
 ) -> NewSets:
     """As `fit_set`, for each metric in `covers` or in the panel. Its name ends each version."""
-    history = _read(panel, through, lead_days, asked_scope(period, horizon, model_kind))
+    history = _History(panel, through, lead_days, asked_scope(period, horizon, model_kind))
     covers = [covers] if isinstance(covers, str) else covers
     metrics = list(map(metric_name, covers or history.window.keys.metric.compact().texts))
     found = NewSets({}, {})
@@ -166,14 +166,23 @@ def check_new_file(target: Path) -> None:
     check_writable(target)
 
 
-class _History(NamedTuple):
-    panel: Panel
-    reported: Events
-    # Those announced through the last day.
-    window: Events
-    last_day: date
-    leads: list[float]
-    asked: Scope
+class _History:
+    """A panel's events, read once for any number of fits."""
+
+    def __init__(
+        self,
+        source: PanelSource,
+        through: When,
+        lead_days: float | Iterable[float] | None,
+        asked: Scope,
+    ) -> None:
+        self.asked, self.last_day = asked, day_of(through, "through")
+        self.panel = with_history(read_panel(source))
+        self.leads = leads_of(usual_leads(asked) if lead_days is None else lead_days)
+        self.reported = read_events(self.panel, self.leads)
+        self.window = self.reported[self.reported.announced < end_of(self.last_day)]
+        if not len(self.window):
+            raise self.too_little(0)
 
     def too_little(self, found: int, *causes: str) -> TooLittleHistoryError:
         sentences = [
@@ -188,24 +197,11 @@ class _History(NamedTuple):
         return TooLittleHistoryError(" ".join(sentences))
 
 
-def _read(
-    source: PanelSource, through: When, lead_days: float | Iterable[float] | None, asked: Scope
-) -> _History:
-    last_day, panel = day_of(through, "through"), with_history(read_panel(source))
-    leads = leads_of(usual_leads(asked) if lead_days is None else lead_days)
-    reported = read_events(panel, leads)
-    window = reported[reported.announced < end_of(last_day)]
-    history = _History(panel, reported, window, last_day, leads, asked)
-    if not len(window):
-        raise history.too_little(0)
-    return history
-
-
 def _fit(
     history: _History, version: str, like: SetName | None, covers: Sequence[str] | None
 ) -> NewSet:
     window = history.window
-    pattern = _default_for(window, covers) if like is None else load_parameters(like)
+    pattern = default_for(window, covers) if like is None else load_parameters(like)
     draft = _checked(replace(pattern, metrics=tuple(covers))) if covers else pattern
     of_metric = set_for_metric(window.keys.metric, [draft]) != NO_SET
     other_metrics = tuple(window.keys.metric[~of_metric].compact().texts)
@@ -215,38 +211,22 @@ def _fit(
             f"{listed(other_metrics)}. Choose another set with {option('like')}, or a metric with "
             f"{option('covers')}."
         )
-    window, notes = window[of_metric], []
-    if (apart := on_another_basis(window, draft)).any():
-        bases = window.keys.metric[apart].compact().texts
-        notes.append(f"Left out as another basis, which needs a set of its own: {listed(bases)}.")
-        window = window[~apart]
-    draft = replace(draft, scope=scope_of(window, history.asked))
-    events = window[set_of_each(window.scope, [draft]) != NO_SET]
-    inside = _with_consensus(events)
-    if outside := _with_consensus(window) - inside:
-        notes.append(f"Left out as outside the scope ({draft.scope}): {counted(outside, 'event')}.")
-    if outside > inside / 10:
-        notes.append(f"Your data has {describe_scopes(window)}.")
-    check_units(events)
-    slipped = in_another_unit(events)
-    notes += describe_other_units(events[slipped])
-    events = events[~slipped]
+    events, scope, notes = choose_events(window[of_metric], draft, history.asked)
     if like is None:
-        pattern = _default_start(events, pattern)
-    draft = replace(pattern, metrics=draft.metrics, scope=draft.scope)
+        pattern = default_start(events, pattern)
+    draft = replace(pattern, metrics=draft.metrics, scope=scope)
 
     passing = gated(events, draft)
-    refused = refusals_by_reason(events.estimate([draft]).reason) if events.has_model else {}
-    if refused:
+    if events.has_model and (refused := refusals_by_reason(events.estimate([draft]).reason)):
         notes.append(describe_refused_events(refused))
     if passing.reports < FEWEST_EVENTS:
         raise history.too_little(passing.reports, *notes)
     shrink = not stands_alone(passing)
     if not events.has_model:
-        notes += ["With no model, the gap weight was not fitted."]
+        notes.append("With no model, the gap weight was not fitted.")
     notes += describe_gaps(history.panel, history.reported)
     if shrink:
-        notes += _on_shrinking(draft, history.last_day)
+        notes += describe_start(draft, history.last_day)
 
     progress.report(f"Fitting {version} on {len(passing):,} events")
     trained, fit = train(events, draft, shrink=shrink)
@@ -260,44 +240,7 @@ def _fit(
         provenance=provenance(events, fit, validation, pattern.version, history.leads),
     )
     _check_plausible(parameters)
-    return NewSet(_checked(parameters), fit, validation, refused, other_metrics, notes)
-
-
-def _default_for(events: Events, covers: Sequence[str] | None) -> ParameterSet:
-    """The first default set for any of the metrics."""
-    defaults = choose_sets()
-    metrics = Labels.of(map(metric_name, covers)) if covers else events.keys.metric
-    chosen = set_for_metric(metrics, defaults)
-    return defaults[min(np.unique(chosen[chosen != NO_SET]).tolist(), default=0)]
-
-
-def _default_start(events: Events, for_metric: ParameterSet) -> ParameterSet:
-    """The default set that covers most events. Where none does, the start is consensus itself."""
-    defaults = choose_sets()
-    with_model = events[~np.isnan(events.inputs.model)] if events.has_model else events
-    commonest = np.bincount(set_of_each(with_model.scope, defaults) - NO_SET, minlength=1).argmax()
-    if commonest:
-        return defaults[commonest + NO_SET]
-    zeros = Coefficients(customary_beat=0.0, gap_weight=0.0, revision_weight=0.0)
-    return replace(for_metric, coefficients=zeros, posterior=None, fitted_through=date.min)
-
-
-def _with_consensus(events: Events) -> int:
-    return int(np.count_nonzero(~np.isnan(events.inputs.consensus)))
-
-
-def _on_shrinking(start: ParameterSet, last_day: date) -> list[str]:
-    name = start.version if any(start.coefficients) else "consensus itself"
-    sentences = [
-        f"With fewer than {MIN_EVENTS} events or {MIN_FIRMS} firms, the fit starts from {name}, "
-        "and moves only as far as your evidence warrants."
-    ]
-    if start.fitted_through > last_day:
-        sentences.append(
-            f"{start.version} was fitted through {start.fitted_through}, so the new set too can "
-            "be used only after that day."
-        )
-    return sentences
+    return NewSet(_checked(parameters), fit, validation, other_metrics, notes)
 
 
 def _check_plausible(fitted: ParameterSet) -> None:

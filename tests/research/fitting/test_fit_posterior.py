@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from anchored import read_panel
-from anchored.panel.known.track_record import track_record
 from anchored.research.fitting.posterior import fit_posterior, starting_constants
 from anchored.research.history.events import read_events
 from anchored.rule.posterior.update import posterior
@@ -28,18 +27,16 @@ def history(firms, *, habit=0.03, noise=0.01, insight=0.0, seed=0, unit=1.0):
                 (*key, "model", str(day - 1), consensus * (1 + gap)),
                 (*key, "actual", str(day), consensus * (1 + surprise)),
             ]
-    panel = read_panel(pd.DataFrame(rows, columns=LONG_HEADER))
-    events = read_events(panel)
-    return events, track_record(panel, events.key, events.as_of).past
+    return read_events(read_panel(pd.DataFrame(rows, columns=LONG_HEADER)))
 
 
 def fitted(*arguments, **options):
-    return fit_posterior(*history(*arguments, **options), ROUND, START)
+    return fit_posterior(history(*arguments, **options), ROUND, START)
 
 
-def coverage(constants, events, past):
+def coverage(constants, events):
     sets = [replace(ROUND, posterior=constants)]
-    found = posterior(events.inputs, events.estimate(sets), past, sets)
+    found = posterior(events.inputs, events.estimate(sets), events.past, sets)
     return np.mean(
         (found.surprise_low <= events.surprise) & (events.surprise <= found.surprise_high)
     )
@@ -49,8 +46,8 @@ def coverage(constants, events, past):
 def test_the_fitted_range_covers_four_in_five_of_other_firms(noise):
     kind = {"habit": noise, "noise": noise, "insight": noise}
     others = history(150, seed=1, **kind)
-    assert abs(coverage(START, *others) - 0.8) > 0.08
-    assert coverage(fitted(150, **kind), *others) == pytest.approx(0.8, abs=0.04)
+    assert abs(coverage(START, others) - 0.8) > 0.08
+    assert coverage(fitted(150, **kind), others) == pytest.approx(0.8, abs=0.04)
 
 
 def test_a_record_counts_only_where_habits_last():
@@ -74,7 +71,5 @@ def test_the_unit_does_not_matter():
 
 
 def test_results_that_always_equal_consensus_teach_nothing():
-    events, past = history(10)
-    assert (
-        fit_posterior(replace(events, actual=events.inputs.consensus), past, ROUND, START) == START
-    )
+    events = history(10)
+    assert fit_posterior(replace(events, actual=events.inputs.consensus), ROUND, START) == START

@@ -18,7 +18,7 @@ from anchored.rule.posterior.distribution import (
     summed_record,
     sums,
 )
-from anchored.rule.posterior.past import PastReports, WeighedSurprises, surprise_sign, weigh
+from anchored.rule.posterior.past import WeighedSurprises, surprise_sign, weigh
 from anchored.rule.posterior.update import prior_of
 from anchored.rule.sets.parameters import ParameterSet
 
@@ -71,13 +71,13 @@ def starting_constants(*, per_share: bool) -> PosteriorConstants:
 
 
 def fit_posterior(
-    events: Events, past: PastReports, rule: ParameterSet, start: PosteriorConstants
+    events: Events, rule: ParameterSet, start: PosteriorConstants
 ) -> PosteriorConstants:
     """Constants to go with the coefficients of `rule`. Give it all events, the refused too."""
     estimates = events.estimate([rule])
     prior = prior_of(events.inputs, estimates, [rule])
     with np.errstate(all="ignore"):
-        weighed = weigh(past, prior.consensus, start.tick)
+        weighed = weigh(events.past, prior.consensus, start.tick)
         sample = _Sample(prior, weighed, events.actual, estimates.eligible)
         sample = sample.take(np.isfinite(sample.outcome / prior.consensus))
     if np.count_nonzero(sample.outcome) < MIN_EVENTS:

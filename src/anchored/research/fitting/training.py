@@ -45,4 +45,4 @@ def train(events: Events, draft: ParameterSet, *, shrink: bool) -> Trained:
     rule = replace(draft, coefficients=fit.coefficients)
     per_share = all(map(is_per_share, events.keys.metric.compact().texts))
     start = (draft.posterior if shrink else None) or starting_constants(per_share=per_share)
-    return Trained(replace(rule, posterior=fit_posterior(events, events.past, rule, start)), fit)
+    return Trained(replace(rule, posterior=fit_posterior(events, rule, start)), fit)

@@ -1,19 +1,18 @@
 """Dated numbers about each firm, such as its price, read as they were known at any moment."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
 from anchored.base.columns import DAY, Floats, Integers, Moments
-from anchored.base.errors import PanelError, listed
+from anchored.base.errors import PanelError
 from anchored.panel.choices.options import ReadOptions
-from anchored.panel.joining.subjects import matching_subjects
 from anchored.panel.known.timeline import NONE, Values, pick
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
 from anchored.panel.sources.opening import TableSource
-from anchored.research.history.side_tables import SideTable, read_table
+from anchored.research.history.side_tables import read_table
 
 _LAYOUT = Layout(("subject", "timestamp"), ("price", "market_cap", "time"))
 
@@ -51,10 +50,7 @@ def read_facts(source: FactsSource, panel: Panel, options: ReadOptions | None = 
     """Read `subject`, `timestamp` and every column of numbers, for the firms of a panel."""
     if isinstance(source, Facts):
         return source
-    # The panel's sheet is not the facts', which is found by its headers.
-    table = read_table(
-        source, _LAYOUT, replace(options or ReadOptions(), sheet=None), other_numbers=True
-    )
+    table = read_table(source, _LAYOUT, options, other_numbers=True)
     if table.timestamp is None or not len(table.row):
         raise PanelError(f"{table.origin} holds no facts. It needs a column such as price.")
     if panel.zoned is not None and table.zoned != panel.zoned:
@@ -64,22 +60,9 @@ def read_facts(source: FactsSource, panel: Panel, options: ReadOptions | None = 
             f"The times in {with_zone} have a zone, but those in {without} have none. "
             "Give every time a zone, or remove them all."
         )
-    firm = firms_of(table, panel)
+    firm = table.firms_in(panel)
     columns = {}
     for name, values in table.numbers.items():
         rows = (firm != NONE) & ~np.isnan(values)
         columns[name] = Values.of(firm[rows], table.timestamp[rows], values[rows])
     return Facts(table.origin, columns)
-
-
-def firms_of(table: SideTable, panel: Panel) -> Integers:
-    """Each row's firm as the panel numbers it, or NONE."""
-    subjects = panel.keys.subject.texts
-    found = matching_subjects(table.subject.texts, subjects)
-    firm = np.array([NONE if each is None else each for each in found], np.int64)
-    if (firm == NONE).all():
-        raise PanelError(
-            f"{table.origin} shares no ticker with your estimates. It has "
-            f"{listed(table.subject.texts, 3)}, and they have {listed(subjects, 3)}."
-        )
-    return firm[table.subject.codes]

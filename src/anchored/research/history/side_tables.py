@@ -1,5 +1,6 @@
 """Tables beside the panel, such as prices and returns, read by the panel's own parsers."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ from anchored.base.columns import Floats, Integers, Labels, Moments
 from anchored.base.errors import PanelError, listed
 from anchored.base.wording import option
 from anchored.panel.choices.options import ReadOptions
+from anchored.panel.joining.subjects import matching_subjects
+from anchored.panel.known.timeline import NONE
 from anchored.panel.layouts.body import Body
 from anchored.panel.layouts.headers import KINDS, Header, Layout, find_header
-from anchored.panel.model import Origin
+from anchored.panel.model import Origin, Panel
 from anchored.panel.parse.names import subject_identity
 from anchored.panel.sources.grid import Grid
 from anchored.panel.sources.opening import TableSource, open_source
@@ -29,11 +32,23 @@ class SideTable(NamedTuple):
     zoned: bool | None
     numbers: dict[str, Floats]
 
+    def firms_in(self, panel: Panel) -> Integers:
+        """Each row's firm as the panel numbers it, or NONE."""
+        subjects = panel.keys.subject.texts
+        found = matching_subjects(self.subject.texts, subjects)
+        firm = np.array([NONE if each is None else each for each in found], np.int64)
+        if (firm == NONE).all():
+            raise PanelError(
+                f"{self.origin} shares no ticker with your estimates. It has "
+                f"{listed(self.subject.texts, 3)}, and they have {listed(subjects, 3)}."
+            )
+        return firm[self.subject.codes]
+
 
 def read_table(
     source: TableSource,
     layout: Layout,
-    options: ReadOptions,
+    options: ReadOptions | None,
     *,
     other_numbers: bool = False,
     wall_clock: bool = False,
@@ -43,6 +58,8 @@ def read_table(
     With `other_numbers`, so is every other column that holds numbers, under its own header.
     With `wall_clock`, a time that has a zone stays as it is written.
     """
+    # The panel's sheet is not this table's, which is found by its headers.
+    options = replace(options or ReadOptions(), sheet=None)
     grid, header = _open_table(source, layout, options)
     named = [name for name in header.columns if name not in KINDS]
     others = {

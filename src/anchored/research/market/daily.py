@@ -1,6 +1,6 @@
 """Daily returns, net of similar companies', counted in trading days from each announcement."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from anchored.panel.known.timeline import NONE, Values, pick
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
 from anchored.panel.sources.opening import TableSource
-from anchored.research.history.facts import Facts, firms_of
+from anchored.research.history.facts import Facts
 from anchored.research.history.pricing import MAX_AGE_DAYS
 from anchored.research.history.side_tables import SideTable, read_table
 from anchored.research.stats.ranks import ranks_within
@@ -105,12 +105,11 @@ def read_daily(
     options: ReadOptions | None = None,
 ) -> DailyReturns:
     """A company's own `price_limit` in the facts comes before the one that is given for all."""
-    options = replace(options or ReadOptions(), sheet=None)
     table = read_table(source, _LAYOUT, options, wall_clock=True)
     if table.timestamp is None or not len(table.row):
         raise PanelError(f"{table.origin} holds no returns.")
     _check_shares(table)
-    firm, date = firms_of(table, panel), table.timestamp.astype("datetime64[D]")
+    firm, date = table.firms_in(panel), table.timestamp.astype("datetime64[D]")
     ours = np.flatnonzero(firm != NONE)
     values = Values.of(firm[ours], date[ours], table.numbers["return"][ours])
     for clash in np.flatnonzero(np.isnan(values.value))[:1]:

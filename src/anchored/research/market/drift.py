@@ -93,7 +93,6 @@ def drift_test(
         name: {
             group: of(tested[rows])
             for group, rows in groups_of(values[tested], sample.quarter[tested]).items()
-            if rows.any()
         }
         for name, values in facts.items()
     }

@@ -12,6 +12,7 @@ from anchored.research.market.drift import (
     DriftTest,
     Spread,
 )
+from anchored.research.market.sample import by_full_name
 from anchored.sheets.report_table import COUNT, PERCENT, Figure, ReportTable, Row
 
 DRIFT_SPECIFICATION = {
@@ -65,11 +66,7 @@ def drift_tables(test: DriftTest) -> dict[str, ReportTable]:
         if test.extended
         else ""
     )
-    samples = {"All": overall} | {
-        f"{fact}: {group}": drift
-        for fact, groups in test.by.items()
-        for group, drift in groups.items()
-    }
+    samples = {"All": overall, **by_full_name(test.by)}
     shown = ("announcement", "next_quarter", "next_year")
     by_quintile: list[Row] = [
         [

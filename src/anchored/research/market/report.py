@@ -67,10 +67,10 @@ def report_tables(test: "MarketTest") -> dict[str, ReportTable]:
         "Calibration: consensus' error on the gap": found.calibration_slope,
     }
     tables = {
-        "slopes": ReportTable(
+        "slopes": _slopes_table(
             "Slopes",
-            ["Regression", "Slope", "Standard error"],
-            [[name, *_figures(slope)] for name, slope in slopes.items()],
+            "Regression",
+            slopes,
             f"Surprises and the gap are annualised and divided by {test.deflator}. Errors are "
             "clustered by firm and quarter.",
         ),
@@ -112,10 +112,10 @@ def _interaction_table(fact: str, found: Interaction) -> ReportTable:
         reason = f": {weight.not_identified}" if weight.not_identified else ""
         return f"At the {end} rank, the weight on consensus is {_with_interval(weight)}{reason}."
 
-    return ReportTable(
+    return _slopes_table(
         f"Slopes by the rank of {fact}",
-        ["Return on", "Slope", "Standard error"],
-        [[name, *_figures(slope)] for name, slope in slopes.items()],
+        "Return on",
+        slopes,
         f"{weight_at('lowest', found.weight_at_lowest)} "
         f"{weight_at('highest', found.weight_at_highest)} Ranks run from 0 to 1 within each "
         f"quarter, over {counted(found.events, 'announcement')}.",
@@ -144,8 +144,12 @@ def _reasons(samples: dict[str, Weights]) -> list[str]:
     ]
 
 
-def _figures(slope: Slope) -> Row:
-    return [Figure(slope.value, POINTS), Figure(slope.standard_error, POINTS)]
+def _slopes_table(title: str, header: str, slopes: dict[str, Slope], note: str) -> ReportTable:
+    rows: list[Row] = [
+        [name, Figure(slope.value, POINTS), Figure(slope.standard_error, POINTS)]
+        for name, slope in slopes.items()
+    ]
+    return ReportTable(title, [header, "Slope", "Standard error"], rows, note)
 
 
 def _with_interval(weight: Weight) -> str:

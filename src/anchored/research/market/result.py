@@ -9,6 +9,7 @@ from anchored.base.json_text import json_text
 from anchored.panel.model import Origin
 from anchored.research.market.drift import DriftTest
 from anchored.research.market.report import summary
+from anchored.research.market.sample import by_full_name
 from anchored.research.market.weights import Interaction, Weights
 
 if TYPE_CHECKING:
@@ -45,10 +46,8 @@ class MarketTest:
 
     @property
     def samples(self) -> dict[str, Weights]:
-        samples = {"All": self.overall, **({"All, untrimmed": self.untrimmed} if self.trim else {})}
-        for fact, groups in self.by.items():
-            samples |= {f"{fact}: {group}": weights for group, weights in groups.items()}
-        return samples
+        untrimmed = {"All, untrimmed": self.untrimmed} if self.trim else {}
+        return {"All": self.overall, **untrimmed, **by_full_name(self.by)}
 
     def to_json(self) -> str:
         others = {

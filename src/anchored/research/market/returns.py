@@ -1,6 +1,5 @@
 """Announcement returns, matched to the panel's keys."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,6 @@ from anchored.panel.known.timeline import NONE, pick
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
 from anchored.panel.sources.opening import TableSource
-from anchored.research.history.facts import firms_of
 from anchored.research.history.side_tables import read_table
 
 _LAYOUT = Layout(("subject", "return"), ("period", "year", "period_end"))
@@ -26,18 +24,18 @@ class Returns(NamedTuple):
 
 
 def read_returns(source: TableSource, panel: Panel, options: ReadOptions | None = None) -> Returns:
-    table = read_table(source, _LAYOUT, replace(options or ReadOptions(), sheet=None))
-    if len(table.row) and not any(table.period.texts):
+    table = read_table(source, _LAYOUT, options)
+    if not len(table.row):
+        raise PanelError(f"{table.origin} holds no returns.")
+    if not any(table.period.texts):
         raise PanelError(
             f"{table.origin} has no column 'period'. It needs subject, period, return. "
             f"Give daily returns with {option('daily')}."
         )
-    if not len(table.row):
-        raise PanelError(f"{table.origin} holds no returns.")
-    subjects, _, periods = panel.keys
+    subjects, periods = panel.keys.subject, panel.keys.period
     code_of = {text: code for code, text in enumerate(periods.texts)}
     period = np.array([code_of.get(text, NONE) for text in table.period.texts])[table.period.codes]
-    firm = firms_of(table, panel)
+    firm = table.firms_in(panel)
     rows = np.flatnonzero((firm != NONE) & (period != NONE))
     if not len(rows):
         raise PanelError(

@@ -118,7 +118,6 @@ def market_test(
             name: {
                 group: trimmed(rows)
                 for group, rows in groups_of(each[usable], sample.quarter).items()
-                if rows.any()
             }
             for name, each in values.items()
         },

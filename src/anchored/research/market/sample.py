@@ -1,6 +1,7 @@
 """The announcements of a market test: their trimming, and their groups."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from anchored.research.stats.ranks import ranks_within, rows_of_each
 # A fact with no more values than this is a flag or a code, and each value is a group.
 MOST_CODES = 12
 _THIRDS = ("low", "middle", "high")
+
+_Result = TypeVar("_Result")
 
 
 class Sample(NamedTuple):
@@ -65,4 +68,14 @@ def groups_of(values: Floats, quarter: Integers) -> dict[str, Flags]:
     ranks = ranks_of(values, quarter)
     if ranks is None:
         return {f"{code:.15g}": values == code for code in np.unique(values[~np.isnan(values)])}
-    return {name: np.floor(len(_THIRDS) * ranks) == at for at, name in enumerate(_THIRDS)}
+    third = np.floor(len(_THIRDS) * ranks)
+    return {name: third == at for at, name in enumerate(_THIRDS) if at in third}
+
+
+def by_full_name(by_fact: Mapping[str, Mapping[str, _Result]]) -> dict[str, _Result]:
+    """The groups of all facts together, under such names as "market_cap: low"."""
+    return {
+        f"{fact}: {group}": result
+        for fact, groups in by_fact.items()
+        for group, result in groups.items()
+    }

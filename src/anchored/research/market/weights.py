@@ -5,7 +5,7 @@ surprise plus `b2` times the gap between forecast and consensus, and `w = b2 / b
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,8 @@ class Weight:
     not_identified: str | None = None
 
 
+# What is left where the events are too few for a regression.
+_NO_SLOPE = Slope()
 _TOO_FEW = Weight(not_identified=f"there are fewer than {MIN_EVENTS} events")
 
 
@@ -47,15 +49,15 @@ class Weights:
     firms: int
     quarters: int
     # Of the return to each surprise alone.
-    response_to_consensus_surprise: Slope
-    response_to_forecast_surprise: Slope
+    response_to_consensus_surprise: Slope = _NO_SLOPE
+    response_to_forecast_surprise: Slope = _NO_SLOPE
     # The two slopes of one regression, b1 and b2.
-    joint_response_to_surprise: Slope
-    joint_response_to_gap: Slope
-    weight_on_consensus: Weight
+    joint_response_to_surprise: Slope = _NO_SLOPE
+    joint_response_to_gap: Slope = _NO_SLOPE
+    weight_on_consensus: Weight = _TOO_FEW
     # Of consensus' error on the gap. It is 1 where the forecast's corrections are the right size.
-    calibration_slope: Slope
-    corrected_weight: Weight
+    calibration_slope: Slope = _NO_SLOPE
+    corrected_weight: Weight = _TOO_FEW
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,12 @@ class Interaction:
 
     events: int
     # The slopes at rank 0, and what each gains by rank 1.
-    surprise: Slope
-    gap: Slope
-    surprise_by_rank: Slope
-    gap_by_rank: Slope
-    weight_at_lowest: Weight
-    weight_at_highest: Weight
+    surprise: Slope = _NO_SLOPE
+    gap: Slope = _NO_SLOPE
+    surprise_by_rank: Slope = _NO_SLOPE
+    gap_by_rank: Slope = _NO_SLOPE
+    weight_at_lowest: Weight = _TOO_FEW
+    weight_at_highest: Weight = _TOO_FEW
 
 
 class _Fits(NamedTuple):
@@ -85,7 +87,7 @@ class _Fits(NamedTuple):
 def interact(priced: Sample, rank: Floats) -> Interaction:
     priced, rank = priced.take(~np.isnan(rank)), rank[~np.isnan(rank)]
     if len(rank) < MIN_EVENTS:
-        return Interaction(len(rank), Slope(), Slope(), Slope(), Slope(), _TOO_FEW, _TOO_FEW)
+        return Interaction(len(rank))
     surprise, gap = priced.forecast_surprise, priced.gap
     design = with_constant(surprise, gap, surprise * rank, gap * rank, rank)
     fitted = _fits(priced.stock_return, design, priced.firm, priced.quarter)
@@ -107,26 +109,29 @@ def interact(priced: Sample, rank: Floats) -> Interaction:
 
 def weigh(priced: Sample, calibrating: Sample) -> Weights:
     """Returns are regressed on `priced`, and consensus' errors on `calibrating`."""
-    counts = len(priced.firm), count_firms(priced.firm), len(np.unique(priced.quarter))
+    counts = Weights(
+        events=len(priced.firm),
+        firms=count_firms(priced.firm),
+        quarters=len(np.unique(priced.quarter)),
+    )
     if min(len(priced.firm), len(calibrating.firm)) < MIN_EVENTS:
-        none = Slope()
-        return Weights(*counts, none, none, none, none, _TOO_FEW, none, _TOO_FEW)
+        return counts
 
-    def regress(sample: Sample, target: Floats, *columns: Floats) -> Regression:
-        return least_squares(target, with_constant(*columns), sample.firm, sample.quarter)
+    def slope(sample: Sample, target: Floats, column: Floats) -> Slope:
+        return _slope(least_squares(target, with_constant(column), sample.firm, sample.quarter), 1)
 
-    design = with_constant(priced.forecast_surprise, priced.gap)
-    joint = _fits(priced.stock_return, design, priced.firm, priced.quarter)
+    returns, design = priced.stock_return, with_constant(priced.forecast_surprise, priced.gap)
+    joint = _fits(returns, design, priced.firm, priced.quarter)
     weight = _weight(joint, np.array([[0, 1, 0], [0, 0, 1]]))
-    return Weights(
-        *counts,
-        _slope(regress(priced, priced.stock_return, priced.consensus_surprise)),
-        _slope(regress(priced, priced.stock_return, priced.forecast_surprise)),
-        _slope(joint.by_both),
-        _slope(joint.by_both, 2),
-        weight,
-        _slope(regress(calibrating, calibrating.consensus_surprise, calibrating.gap)),
-        weight if weight.not_identified else _corrected(priced, calibrating),
+    return replace(
+        counts,
+        response_to_consensus_surprise=slope(priced, returns, priced.consensus_surprise),
+        response_to_forecast_surprise=slope(priced, returns, priced.forecast_surprise),
+        joint_response_to_surprise=_slope(joint.by_both, 1),
+        joint_response_to_gap=_slope(joint.by_both, 2),
+        weight_on_consensus=weight,
+        calibration_slope=slope(calibrating, calibrating.consensus_surprise, calibrating.gap),
+        corrected_weight=weight if weight.not_identified else _corrected(priced, calibrating),
     )
 
 
@@ -192,5 +197,5 @@ def _ratio(pair: Floats, gradients: Floats, fits: _Fits, if_first_is_not_positiv
     return Weight(float(above / below), low, high)
 
 
-def _slope(regression: Regression, column: int = 1) -> Slope:
+def _slope(regression: Regression, column: int) -> Slope:
     return Slope(float(regression.coefficients[column]), float(regression.standard_errors[column]))

@@ -1,15 +1,16 @@
 """A market test as a workbook of values, with native charts of the drift."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from anchored.research.market.drift import DAYS, QUINTILES, DriftTest, Spread
+from anchored.research.market.drift import DAYS, QUINTILES, DriftTest
 from anchored.research.market.drift_report import DRIFT_SPECIFICATION, longest_span_after, span_name
 from anchored.research.market.report import describe_scope, report_tables, specification, summary
 from anchored.research.market.result import FORMAT, MarketTest
+from anchored.research.market.sample import by_full_name
 from anchored.sheets import theme
 from anchored.sheets.charts import Chart, Series
 from anchored.sheets.pages import (
@@ -31,6 +32,11 @@ _CHART_NOTE = (
     "The lines start 40 trading days before the announcement. Nobody could have earned the returns "
     "from before the gap was read."
 )
+_PATH_COLOURS = {
+    "Highest less lowest": theme.NAVY,
+    "95% low": theme.SILVER,
+    "95% high": theme.SILVER,
+}
 _GROUP_COLOURS = (theme.AMBER, theme.SILVER, theme.NAVY)
 
 
@@ -78,36 +84,22 @@ def _paths(page: Page, test: DriftTest) -> list[Chart]:
         "95% low": [each.low for each in path],
         "95% high": [each.high for each in path],
     }
-    for fact, groups in test.by.items():
-        columns |= {f"{fact}: {name}": _values(each.path) for name, each in groups.items()}
+    for name, drift in by_full_name(test.by).items():
+        columns[name] = [each.value for each in drift.path]
     page.widths = [12, *(max(len(header) + 4, 14) for header in columns)]
     returns = {name: PageCells(np.array(e), Look(theme.PERCENT)) for name, e in columns.items()}
     table = page.add_columns({"Day": PageCells(np.array(DAYS, float), Look("0")), **returns})
 
-    def chart(title: str, headers: Iterable[str], colours: Sequence[str]) -> Chart:
-        lines = table.series(dict(zip(headers, colours, strict=False)), "line")
+    def chart(title: str, colours: Mapping[str, str]) -> Chart:
+        lines = table.series(colours, "line")
         return Chart(title, table.labels, lines, x_format="0", x_limits=(-50, 260))
 
-    return [
-        chart(
-            "Highest less lowest, summed by trading day",
-            ["Highest less lowest", "95% low", "95% high"],
-            [theme.NAVY, theme.SILVER, theme.SILVER],
-        ),
-        *(
-            chart(
-                f"Highest less lowest, by {fact}",
-                (f"{fact}: {name}" for name in groups),
-                _GROUP_COLOURS,
-            )
-            for fact, groups in test.by.items()
-            if 1 < len(groups) <= len(_GROUP_COLOURS)
-        ),
-    ]
-
-
-def _values(path: Sequence[Spread]) -> list[float]:
-    return [each.value for each in path]
+    charts = [chart("Highest less lowest, summed by trading day", _PATH_COLOURS)]
+    for fact, groups in test.by.items():
+        if 1 < len(groups) <= len(_GROUP_COLOURS):
+            colours = dict(zip(by_full_name({fact: groups}), _GROUP_COLOURS, strict=False))
+            charts.append(chart(f"Highest less lowest, by {fact}", colours))
+    return charts
 
 
 def _quintile_chart(test: DriftTest, table: Placed) -> Chart:
