@@ -331,3 +331,12 @@ def test_the_terminal_leads_with_the_verdict_and_the_events_can_be_kept(
     kept = pd.read_csv(tmp_path / "events.csv")
     assert kept["anchored"].tolist() == pytest.approx([1.2, -2.2, np.nan], nan_ok=True)
     assert "is an input" in anchored_cli(*words, tmp_path / "panel.csv")[2]
+
+
+def test_a_ticker_in_a_note_cannot_steer_the_terminal(anchored_cli, tmp_path):
+    events = simulate().replace({"subject": {"F000": "F\x1b[31M"}})
+    events.loc[0, "actual"] *= 500
+    long_panel(events).to_csv(path := tmp_path / "panel.csv", index=False)
+    printed = anchored_cli("backtest", path)[1]
+    assert "Check F\\x1b[31M" in printed
+    assert "\x1b" not in printed

@@ -131,3 +131,12 @@ def test_a_fact_is_the_latest_recent_one_from_strictly_before(name, firm, day, e
 def test_facts_that_cannot_serve_the_panel_are_refused(facts, message):
     with pytest.raises(PanelError, match=message):
         read_facts(facts, read_panel(HISTORY))
+
+
+def test_facts_on_two_sheets_are_refused_with_advice_that_works(tmp_path):
+    facts = pd.DataFrame({"subject": ["A"], "date": ["2025-01-02"], "price": [10.0]})
+    with pd.ExcelWriter(path := tmp_path / "facts.xlsx") as book:
+        for sheet in ("One", "Two"):
+            facts.to_excel(book, sheet_name=sheet, index=False)
+    with pytest.raises(PanelError, match=r"'One', 'Two'\. Save one in a file of its own"):
+        read_facts(path, read_panel(HISTORY))

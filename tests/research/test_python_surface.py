@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -72,3 +73,24 @@ def test_one_name_serves_where_a_list_of_names_is_taken():
     prices = EVENTS[["subject"]].assign(date=EVENTS["announced"] - pd.Timedelta(days=5), price=50)
     result = anchored.backtest(PANEL, facts=prices, priced="eps")
     assert result.run.options["priced"] == "eps"
+
+
+def test_numbers_from_an_array_serve_as_options(tmp_path):
+    leads = np.array([0, 1])
+    assert json.loads(anchored.backtest(PANEL, lead_days=leads).to_json())["lead_days"] == [0, 1]
+    anchored.fit_set(PANEL, "2024-12-31", "mine", lead_days=leads).save(tmp_path / "mine.toml")
+    assert anchored.load_parameters(tmp_path / "mine.toml").provenance["lead_days"] == [0, 1]
+    test = anchored.market_test(*tables(market()), lead_days=leads[1])
+    assert json.loads(test.to_json())["lead_days"] == 1
+
+
+def test_the_market_test_never_counts_a_return_at_two_leads():
+    with pytest.raises(anchored.AnchoredError, match="takes one lead"):
+        anchored.market_test(*tables(market()), lead_days=[0, 1])
+
+
+def test_a_metric_that_is_named_twice_gets_one_set_and_a_bad_folder_our_own_error(tmp_path):
+    sets = anchored.fit_sets(PANEL, "2024-12-31", "mine", covers=["eps", "EPS"])
+    assert [each.name for each in sets.save(tmp_path)] == ["mine-eps.toml"]
+    with pytest.raises(anchored.ParameterError, match="was not made"):
+        sets.save(tmp_path / "no" / "such")

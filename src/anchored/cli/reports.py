@@ -4,7 +4,7 @@ import shutil
 import textwrap
 from collections.abc import Iterable
 
-from anchored.cli.terminal import print_table
+from anchored.cli.terminal import print_table, printable
 from anchored.sheets.report_table import ReportTable
 
 
@@ -27,4 +27,5 @@ def print_report_table(table: ReportTable) -> None:
 
 def print_paragraph(text: str) -> None:
     """The text, if any, and a blank line."""
-    print(*textwrap.wrap(text, min(shutil.get_terminal_size().columns, 100)), "", sep="\n")
+    width = min(shutil.get_terminal_size().columns, 100)
+    print(*textwrap.wrap(printable(text), width), "", sep="\n")

@@ -12,7 +12,7 @@ import tomli_w
 
 from anchored.base import progress
 from anchored.base.errors import PanelError, ParameterError, listed
-from anchored.base.files import check_writable, replacing
+from anchored.base.files import cause_of, check_writable, replacing
 from anchored.base.wording import option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
@@ -83,7 +83,10 @@ class NewSets(NamedTuple):
         """Write each set under the name of its version."""
         sets = list(self.by_metric.values())
         targets = [Path(folder, f"{each.parameters.version}.toml") for each in sets]
-        Path(folder).mkdir(exist_ok=True)
+        try:
+            Path(folder).mkdir(exist_ok=True)
+        except OSError as error:
+            raise ParameterError(f"The folder {folder} was not made: {cause_of(error)}.") from error
         for target in targets:
             check_new_file(target)
         for each, target in zip(sets, targets, strict=True):
@@ -133,7 +136,8 @@ def fit_sets(
     """As `fit_set`, for each metric in `covers` or in the panel. Its name ends each version."""
     history = _History(panel, through, lead_days, asked_scope(period, horizon, model_kind))
     covers = [covers] if isinstance(covers, str) else covers
-    metrics = list(map(metric_name, covers or history.window.keys.metric.compact().texts))
+    named = covers or history.window.keys.metric.compact().texts
+    metrics = list(dict.fromkeys(map(metric_name, named)))
     found = NewSets({}, {})
     for metric in metrics:
         name = "-".join([version, *re.findall("[a-z0-9]+", metric)])

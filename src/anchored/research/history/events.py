@@ -114,7 +114,8 @@ def leads_of(lead_days: float | Iterable[float]) -> list[float]:
     for lead in leads:
         if not 0 <= lead <= MAX_LEAD_DAYS:
             raise PanelError(f"The lead is from 0 to {MAX_LEAD_DAYS:,} days, not {lead:g}.")
-    return leads
+    # A set's file cannot hold numpy's own numbers.
+    return [np.asarray(lead).item() for lead in leads]
 
 
 def read_events(

@@ -7,7 +7,6 @@ import numpy as np
 
 from anchored.base.columns import Floats, Integers, Labels, Moments
 from anchored.base.errors import PanelError, listed
-from anchored.base.wording import option
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.joining.subjects import matching_subjects
 from anchored.panel.known.timeline import NONE
@@ -100,7 +99,7 @@ def _open_table(source: TableSource, layout: Layout, options: ReadOptions) -> tu
     if len(found) > 1:
         raise PanelError(
             f"{found[0][0].origin.name} has a table on each of the sheets "
-            f"{listed(grid.origin.sheet for grid, _ in found)}. Choose one with {option('sheet')}."
+            f"{listed(grid.origin.sheet for grid, _ in found)}. Save one in a file of its own."
         )
     if not found:
         raise failures[0]

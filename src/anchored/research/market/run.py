@@ -53,6 +53,8 @@ def market_test(
     the facts to group by, by default market value. `options` say how to read facts and returns.
     """
     _check_options(returns, daily, price_limit, trim)
+    if np.ndim(lead_days):
+        raise AnchoredError("The market test takes one lead, as each return may count only once.")
     sets, whole = choose_sets(params) if params else (), read_panel(panel)
     tested, known = _choose_metric(whole, on), read_facts(facts, whole, options)
     deflator = _fact(known, "price" if is_per_share(tested) else "market_cap")
