@@ -14,12 +14,11 @@ from openpyxl.styles import Font
 from anchored.base.columns import Labels
 from anchored.base.errors import WorkbookError
 from anchored.xlsx.addresses import MAX_ROWS, Area
-from anchored.xlsx.edit.editor import Editor
+from anchored.xlsx.edit.book_editor import BookEditor
 from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn, one_row
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Style, Styles
 from anchored.xlsx.edit.table_part import add_table, shape_table
-from anchored.xlsx.edit.workbook_part import add_sheet
 from anchored.xlsx.markup import parse
 from anchored.xlsx.package import Package
 from anchored.xlsx.read.book import Book
@@ -42,7 +41,7 @@ EMPTY = skeleton()
 
 def opened(content):
     book = Book(Package(content, "book.xlsx"))
-    return book, Editor(book.package)
+    return book, BookEditor(book)
 
 
 def saved(editor):
@@ -74,8 +73,8 @@ def test_every_text_comes_back_exactly(texts):
 
 
 def test_each_kind_of_column_and_its_blank():
-    book, editor = opened(EMPTY)
-    dated = Styles(editor, book).cell(Style("yyyy-mm-dd hh:mm"))
+    _, editor = opened(EMPTY)
+    dated = Styles(editor).cell(Style("yyyy-mm-dd hh:mm"))
     columns = [
         SheetColumn(Labels.of(["=1+1", ""])),
         SheetColumn(np.array([np.inf, np.nan])),
@@ -143,8 +142,8 @@ def test_a_style_is_added_once():
     style = Style("0.000%", bold=True, colour="112233", fill="445566", align="right")
     contents, numbers = [EMPTY], []
     for _ in range(2):
-        book, editor = opened(contents[-1])
-        styles = Styles(editor, book)
+        _, editor = opened(contents[-1])
+        styles = Styles(editor)
         numbers.append((styles.cell(style), styles.highlight(style)))
         Worksheet(editor, SHEET).write([one_row(1, 1, ["x"], [numbers[-1][0]])])
         contents.append(saved(editor))
@@ -160,9 +159,7 @@ def test_styles_are_made_for_a_workbook_that_has_none():
     editor.drop(book.part, "xl/styles.xml")
     book, editor = opened(saved(editor))
     assert "xl/styles.xml" not in book.package
-    Worksheet(editor, SHEET).write(
-        [one_row(1, 1, ["x"], [Styles(editor, book).cell(Style("0.0"))])]
-    )
+    Worksheet(editor, SHEET).write([one_row(1, 1, ["x"], [Styles(editor).cell(Style("0.0"))])])
     assert sheet_of(saved(editor))["A1"].number_format == "0.0"
 
 
@@ -177,8 +174,8 @@ def test_one_width_is_split_from_a_run_of_columns():
 
 
 def with_a_table():
-    book, editor = opened(EMPTY)
-    sheet = Worksheet(editor, add_sheet(editor, book, "New"))
+    _, editor = opened(EMPTY)
+    sheet = Worksheet(editor, editor.add_sheet("New"))
     shape_table(add_table(sheet, "Sales"), Area(1, 1, 2, 2), ["a", "b"], "TableStyleLight1")
     sheet.write([one_row(1, 1, ["a", "b"], [0, 0])])
     return saved(editor)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from anchored.base.columns import Column, Floats, Labels
+from anchored.base.columns import Column, Floats, Labels, Table, stacked
 from anchored.base.wording import counted
 from anchored.panel.model import Keys
 from anchored.panel.parse.names import subject_identity
@@ -100,36 +100,33 @@ def changes_since(
     explanation = Labels.repeat("", len(publication))
     if "explanation" in publication.fields:
         explanation = _labels(publication, "explanation")
-    columns: list[Column] = [
-        Labels(change[rows], CHANGE_NAMES),
-        *(Labels.of([keys[row][part] for row in rows.tolist()]) for part in range(3)),
-        *(before[rows], after[rows], move[rows]),
-        *(Labels(was[rows], _REASONS), Labels(now[rows], _REASONS)),
-        Labels.join([explanation, Labels.of([""])])[new[rows]],
-    ]
-    return dict(zip(HEADERS, columns, strict=True))
+    listed = [keys[row] for row in rows.tolist()]
+    return {
+        "change": Labels(change[rows], CHANGE_NAMES),
+        **{name: Labels.of([key[at] for key in listed]) for at, name in enumerate(KEY_HEADERS)},
+        "previous_surprise": before[rows],
+        "expected_surprise": after[rows],
+        "surprise_move": move[rows],
+        "previous_reason": Labels(was[rows], _REASONS),
+        "eligibility_reason": Labels(now[rows], _REASONS),
+        "explanation": Labels.join([explanation, Labels.of([""])])[new[rows]],
+    }
 
 
 def keys_of(publication: Publication) -> list[Key]:
     return _texts(Keys(*(_labels(publication, name) for name in KEY_HEADERS)))
 
 
-def with_notices(
-    changes: Mapping[str, Column], notices: Sequence[Notice], room: int
-) -> dict[str, Column]:
+def with_notices(changes: Table, notices: Sequence[Notice], room: int) -> Table:
     """The table with `room` more rows, which hold the notices or are blank."""
-    rows = [(CHANGE_NAMES[each.change], *each.key, each.explanation) for each in notices]
     headers = ("change", *KEY_HEADERS, "explanation")
-    texts = {name: [row[at] for row in rows] for at, name in enumerate(headers)}
-    return {
-        name: Labels.join([column, Labels.of([*texts.get(name, []), *[""] * room][:room])])
-        if isinstance(column, Labels)
-        else np.append(column, np.full(room, np.nan))
-        for name, column in changes.items()
-    }
+    rows = [(CHANGE_NAMES[each.change], *each.key, each.explanation) for each in notices]
+    rows += [("",) * len(headers)] * (room - len(rows))
+    added = {name: Labels.of(row[at] for row in rows) for at, name in enumerate(headers)}
+    return stacked([changes, added])
 
 
-def count_changes(changes: Mapping[str, Column]) -> str:
+def count_changes(changes: Table) -> str:
     """Such as "2 newly refused, 5 reported"."""
     kinds = changes["change"]
     assert isinstance(kinds, Labels)
@@ -140,9 +137,9 @@ def count_changes(changes: Mapping[str, Column]) -> str:
 def _counted(count: int, name: str) -> str:
     if name.startswith("formula"):
         return counted(count, "formula") + name.removeprefix("formula")
-    return (
-        f"{name} for {counted(count, 'row')}" if name.startswith("notes") else f"{count:,} {name}"
-    )
+    if name.startswith("notes"):
+        return f"{name} for {counted(count, 'row')}"
+    return f"{count:,} {name}"
 
 
 def _previous_rows(
@@ -154,7 +151,7 @@ def _previous_rows(
     def cells(header: str) -> list[Cell]:
         return [previous[header][row] for row in rows] if header in previous else [None] * len(rows)
 
-    labels = ([str(cell or "") for cell in cells(name)] for name in Keys._fields)
+    labels = ([str(cell or "") for cell in cells(name)] for name in KEY_HEADERS)
     surprises = [np.nan if isinstance(c, str | None) else c for c in cells("expected_surprise")]
     codes = [REASON_NAMES.index(str(reasons[row])) for row in rows]
     return list(zip(*labels, strict=True)), codes, np.array(surprises, np.float64)

@@ -19,18 +19,16 @@ from anchored.panel.settings.files import with_sets_of_desk
 from anchored.panel.settings.workbook import workbook_settings
 from anchored.panel.sources.sheets import find_panel
 from anchored.publish import Publication, publish_with
-from anchored.refresh.book_inputs import input_places
 from anchored.refresh.contents import Contents
+from anchored.refresh.in_file.inputs import input_places
+from anchored.refresh.in_file.rewriting import rewrite
 from anchored.refresh.lock import turn_to_write
 from anchored.refresh.ownership import CHANGES, PUBLICATION, Slot
 from anchored.refresh.receipt import as_of_text
-from anchored.refresh.rewriting import rewrite
 from anchored.rule.fields import has_levels
 from anchored.rule.sets.catalog import SetNames
 from anchored.saving.guard import check_target, saving
-from anchored.xlsx.edit.editor import Editor
-from anchored.xlsx.edit.workbook_part import check_editable
-from anchored.xlsx.formulas.linkage import Linkage
+from anchored.xlsx.formulas.book_formulas import BookFormulas
 from anchored.xlsx.read.book import Book
 
 if TYPE_CHECKING:
@@ -118,34 +116,21 @@ def refresh(
         progress.report(f"Reading {path}")
         book = Book.open(path)
         before = book.package.content if is_in_place else _content(target)
-        editor = Editor(book.package)
-        check_editable(editor, book)
-        publication, contents = _fill(editor, book, given, panels, options, path.absolute().parent)
+        formulas = BookFormulas(book)
+        formulas.editor.check_editable()
+        settings = workbook_settings(formulas, path.absolute().parent, given)
+        if given.params is None:
+            settings = with_sets_of_desk(settings, book.name, panels)
+        panel = read_sources(panels or [find_panel(book, options.sheet)], options)
+        publication = publish_with(panel, settings)
+
+        progress.report(f"Writing {len(publication):,} rows")
+        contents = rewrite(formulas, publication, list(input_places(book, options)))
         # The user's own workbook is never noted as a result, which a later one could replace.
         write = replacing if is_in_place else partial(saving, overwrite=overwrite)
         with write(target, last_check=partial(_check_unchanged, target, before)) as stream:
-            editor.save(stream)
+            formulas.editor.save(stream)
     return Refreshed(target, publication, contents)
-
-
-def _fill(
-    editor: Editor,
-    book: Book,
-    given: Settings,
-    panels: Sequence[OneSource],
-    options: ReadOptions,
-    folder: Path,
-) -> tuple[Publication, Contents]:
-    linkage = Linkage(editor, book)
-    settings = workbook_settings(book, linkage, folder, given)
-    if given.params is None:
-        settings = with_sets_of_desk(settings, book.name, panels)
-    panel = read_sources(panels or [find_panel(book, options.sheet)], options)
-    publication = publish_with(panel, settings)
-
-    progress.report(f"Writing {len(publication):,} rows")
-    inputs = list(input_places(book, options))
-    return publication, rewrite(editor, book, linkage, publication, inputs)
 
 
 def _check_suffixes(path: Path, target: Path) -> None:

@@ -1,12 +1,13 @@
 """What a refresh puts on its two sheets, as plain data for the command and the ribbon alike."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from anchored.base.columns import Table, row_count
 from anchored.base.errors import WorkbookError, listed
 from anchored.publish import Publication
 from anchored.refresh.carrying.following import Reshaping
+from anchored.refresh.carrying.moves import KEPT
 from anchored.refresh.carrying.plan import Carrying, plan_carrying
 from anchored.refresh.carrying.surroundings import Surroundings
 from anchored.refresh.changes import changes_since, count_changes, keys_of, with_notices
@@ -23,12 +24,12 @@ from anchored.refresh.receipt import Receipt, record_table
 from anchored.rule.fields import ALWAYS
 from anchored.sheets.table_page import in_reading_order
 from anchored.sheets.theme import ColumnLayout, lay_out
-from anchored.xlsx.addresses import Area, runs
+from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
 
 class TableContent(NamedTuple):
-    """One table to write. Check that `ownership.new_ground(old_area, area)` is empty first."""
+    """One table to write. Check that its `new_ground` is empty first."""
 
     slot: Slot
     columns: Table
@@ -49,35 +50,58 @@ class TableContent(NamedTuple):
             self.added.get(at) or next(ours) for at in range(len(self.columns) + len(self.added))
         ]
 
-    def our_areas(self, area: Area) -> list[Area]:
+    @property
+    def old_bottom(self) -> int:
+        return (self.old_area or self.area).bottom
+
+    @property
+    def new_ground(self) -> list[Area]:
+        """The areas that the table grows into."""
+        old, new = self.old_area, self.area
+        if old is None:
+            return [new]
+        below = new._replace(top=old.bottom + 1)
+        beside = new._replace(left=old.right + 1, bottom=min(old.bottom, new.bottom))
+        return [area for area in (beside, below) if area.rows and area.columns]
+
+    def layouts(self, headers: Sequence[str]) -> dict[int, ColumnLayout]:
+        """By the number of each of our columns, on a sheet that has the headers in this order."""
+        return {self.area.left + headers.index(each.header): each for each in self.layout}
+
+    def our_areas(self, area: Area | None) -> list[Area]:
         """The old or the new area without the user's columns."""
-        columns = (
-            at for at in range(area.left, area.right + 1) if at - area.left not in self.added
-        )
-        return [area._replace(left=run.start, right=run[-1]) for run in runs(columns)]
+        if area is None:
+            return []
+        return area.in_columns(at for at in area.columns if at - area.left not in self.added)
 
 
 class Contents(NamedTuple):
+    # The publication comes first.
     tables: list[TableContent]
     # Such as "2 newly refused, 5 reported".
     changes: str
     carrying: Carrying
 
+    @property
+    def sheets(self) -> list[str]:
+        """Those that are written."""
+        return [PUBLICATION.sheet, CHANGES.sheet, *([KEPT] if self.carrying.moves.headers else [])]
+
 
 def refreshed_contents(
     publication: Publication,
-    found: Mapping[str, FoundTable],
+    found: Mapping[Slot, FoundTable],
     sheets_in_use: Collection[str],
     around: Surroundings,
 ) -> Contents:
-    """`found` holds those of `ownership.SLOTS` that the workbook has, by the table's name.
+    """`found` holds those of `ownership.SLOTS` that the workbook has.
 
     `sheets_in_use` need only say which of Publication and Changes exist and hold anything.
     """
     check_sheets(found, sheets_in_use)
-    record = Receipt.read(found[RECORD.name].columns if RECORD.name in found else {})
+    record = Receipt.read(found[RECORD].columns if RECORD in found else {})
     record.check_sets(publication.sets)
-    previous = found[PUBLICATION.name].columns if PUBLICATION.name in found else {}
+    previous = found[PUBLICATION].columns if PUBLICATION in found else {}
     record.check_columns(previous)
     keys = keys_of(publication)
     changes = changes_since(previous, publication, keys)
@@ -94,15 +118,15 @@ def refreshed_contents(
         published = dict(in_reading_order(published, publication.fields)[0])
 
     def placed(slot: Slot, columns: Table) -> TableContent:
-        return _place(slot, columns, found.get(slot.name), publication.zoned, is_same_form)
+        return _place(slot, columns, found.get(slot), publication.zoned, is_same_form)
 
     # A notice makes the list of changes longer, which may call for one more edit and its notice.
     table, room = placed(PUBLICATION, published), 0
     while True:
         listing = placed(CHANGES, with_notices(changes, [], room))
-        carrying = plan_carrying(
-            found, [*_reshapings([table, listing], found, around)], keys, around
-        )
+        changing = [each for each in (table, listing) if each.slot in found]
+        reshapings = [_reshaping(found[each.slot], each, around) for each in changing]
+        carrying = plan_carrying(found, reshapings, keys, around)
         if len(carrying.notices) <= room:
             break
         room = len(carrying.notices)
@@ -112,21 +136,16 @@ def refreshed_contents(
     return Contents([table, receipt, listing], counts, carrying)
 
 
-def _reshapings(
-    tables: Iterable[TableContent], found: Mapping[str, FoundTable], around: Surroundings
-) -> Iterator[Reshaping]:
-    for new in tables:
-        if old := found.get(new.slot.name):
-            area = new.area._replace(right=old.area.right) if around.shifts_columns else new.area
-            sheet = old.sheet.lower()
-            yield Reshaping(new.slot.name, sheet, old.area, area, [*old.columns], new.headers)
+def _reshaping(old: FoundTable, new: TableContent, around: Surroundings) -> Reshaping:
+    area = new.area._replace(right=old.area.right) if around.shifts_columns else new.area
+    return Reshaping(old.slot, old.sheet.lower(), old.area, area, [*old.columns], new.headers)
 
 
 def _place(
     slot: Slot, columns: Table, old: FoundTable | None, zoned: bool, is_same_form: bool
 ) -> TableContent:
     top, left = (old.area.top, old.area.left) if old else (slot.top, 1)
-    added = added_columns(slot, old) if old else {}
+    added = added_columns(old) if old else {}
     area = Area(top, left, top + max(row_count(columns), 1), left + len(columns) + len(added) - 1)
     check_fits(area)
     layout = lay_out(columns, zoned)

@@ -14,7 +14,7 @@ from anchored.panel.settings.cells import Cell
 from anchored.refresh import changes, receipt
 from anchored.rule.fields import FIELDS
 from anchored.rule.gate import REASON_NAMES
-from anchored.xlsx.addresses import Area, cell_name, runs
+from anchored.xlsx.addresses import Area, cell_name
 
 
 class Slot(NamedTuple):
@@ -30,6 +30,13 @@ class Slot(NamedTuple):
     marked_by: str
     marks: tuple[str, ...]
     has_filter: bool = True
+
+    def in_the_way(self, new: Area, obstacle: str) -> WorkbookError:
+        """`obstacle` is such as "the cell B40"."""
+        return WorkbookError(
+            f"{self.sheet}: {obstacle} is in the way of the table {self.name}, which now needs "
+            f"{new}. Move it, and refresh again."
+        )
 
 
 PUBLICATION = Slot(
@@ -58,22 +65,23 @@ SLOTS = (PUBLICATION, RECORD, CHANGES)
 class FoundTable:
     """One of our tables as the workbook has it now."""
 
+    slot: Slot
     sheet: str
     # Its header and data.
     area: Area
     # The values in that area. An empty cell is None or "".
     rows: Sequence[Sequence[Cell]]
-    has_totals: bool = False
+    has_totals: bool
 
     @cached_property
     def columns(self) -> dict[str, Sequence[Cell]]:
         return {str(header or ""): cells for header, *cells in zip(*self.rows, strict=True)}
 
-    def our_body(self, slot: Slot) -> list[Area]:
+    @property
+    def our_body(self) -> list[Area]:
         """Its rows, without the header and the user's columns."""
-        ours = (at for at, name in enumerate(self.rows[0], self.area.left) if name in slot.headers)
-        first, last = self.area.top + 1, self.area.bottom
-        return [Area(first, run.start, last, run[-1]) for run in runs(ours)]
+        headers = enumerate(self.rows[0], self.area.left)
+        return self.area.body.in_columns(at for at, name in headers if name in self.slot.headers)
 
     @cached_property
     def keys(self) -> list[changes.Key]:
@@ -82,11 +90,17 @@ class FoundTable:
         return list(zip(*([str(cell or "") for cell in part] for part in parts), strict=True))
 
 
-def check_sheets(found: Mapping[str, FoundTable], sheets_in_use: Collection[str]) -> None:
-    """`found` is by the table's name. `sheets_in_use` names the sheets that hold anything."""
-    for slot in SLOTS:
-        table = found.get(slot.name)
-        if table and table.sheet.lower() != slot.sheet.lower():
+def our_cells(found: Mapping[Slot, FoundTable], sheet: str) -> list[Area]:
+    """The bodies of our tables on a sheet, which is named in lower case."""
+    return [
+        area for each in found.values() if each.sheet.lower() == sheet for area in each.our_body
+    ]
+
+
+def check_sheets(found: Mapping[Slot, FoundTable], sheets_in_use: Collection[str]) -> None:
+    """`sheets_in_use` names the sheets that hold anything."""
+    for slot, table in found.items():
+        if table.sheet.lower() != slot.sheet.lower():
             raise WorkbookError(
                 f"The table {slot.name} is on the sheet {quoted(table.sheet)}. To refresh it, name "
                 f"that sheet {slot.sheet}. To keep it as it is, give the table another name."
@@ -100,50 +114,28 @@ def check_sheets(found: Mapping[str, FoundTable], sheets_in_use: Collection[str]
             )
 
 
-def added_columns(slot: Slot, table: FoundTable) -> dict[int, str]:
+def added_columns(table: FoundTable) -> dict[int, str]:
     """The headers of the columns that the user has added to one of our tables, by position."""
+    slot = table.slot
     if table.has_totals:
         raise WorkbookError(
             f"{table.sheet}: the table {slot.name} has a total row, which is in the way of new "
             "rows. Turn off Table Design > Total Row, and put totals above or beside the table."
         )
-    headers = [str(header or "") for header in table.rows[0]]
-    added = {at: header for at, header in enumerate(headers) if header not in slot.headers}
-    _check_rows(slot, table, [at for at in range(len(headers)) if at not in added])
-    return added
-
-
-def new_ground(old: Area | None, new: Area) -> list[Area]:
-    """The areas that a table grows into. They must be empty."""
-    if old is None:
-        return [new]
-    below = new._replace(top=old.bottom + 1)
-    beside = new._replace(left=old.right + 1, bottom=min(old.bottom, new.bottom))
-    return [area for area in (beside, below) if area.top <= area.bottom and area.left <= area.right]
-
-
-def in_the_way(slot: Slot, new: Area, obstacle: str) -> WorkbookError:
-    """`obstacle` is such as "the cell B40"."""
-    return WorkbookError(
-        f"{slot.sheet}: {obstacle} is in the way of the table {slot.name}, which now needs {new}. "
-        "Move it, and refresh again."
-    )
-
-
-def _check_rows(slot: Slot, table: FoundTable, ours: Sequence[int]) -> None:
     if slot.marked_by not in table.columns:
         raise WorkbookError(
             f"{table.sheet}: the table {slot.name} has lost its column {slot.marked_by}. "
             "Restore it, or delete the table, and refresh again."
         )
+    headers = [str(header or "") for header in table.rows[0]]
+    ours = [at for at, header in enumerate(headers) if header in slot.headers]
     # Typing just under a table makes Excel take that row into it.
     for row, mark in enumerate(table.columns[slot.marked_by], 1):
-        if mark not in slot.marks:
-            for at in ours:
-                if table.rows[row][at] not in (None, ""):
-                    column = table.area.left + at
-                    raise WorkbookError(
-                        f"{table.sheet}!{cell_name(table.area.top + row, column)}: Anchored did "
-                        f"not write this row of the table {slot.name}. Move it out of the table "
-                        "or delete it, and refresh again."
-                    )
+        for at in ours if mark not in slot.marks else ():
+            if table.rows[row][at] not in (None, ""):
+                address = cell_name(table.area.top + row, table.area.left + at)
+                raise WorkbookError(
+                    f"{table.sheet}!{address}: Anchored did not write this row of the table "
+                    f"{slot.name}. Move it out of the table or delete it, and refresh again."
+                )
+    return {at: header for at, header in enumerate(headers) if at not in ours}

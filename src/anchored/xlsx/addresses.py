@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -22,13 +22,44 @@ class Area(NamedTuple):
     def __str__(self) -> str:
         return f"{cell_name(self.top, self.left)}:{cell_name(self.bottom, self.right)}"
 
+    @classmethod
+    def of_cell(cls, row: int, column: int) -> "Area":
+        return cls(row, column, row, column)
+
+    @property
+    def rows(self) -> range:
+        return range(self.top, self.bottom + 1)
+
+    @property
+    def columns(self) -> range:
+        return range(self.left, self.right + 1)
+
+    @property
+    def body(self) -> "Area":
+        """A table without its header."""
+        return self._replace(top=self.top + 1)
+
     @property
     def is_one_cell(self) -> bool:
         return (self.top, self.left) == (self.bottom, self.right)
 
+    def in_columns(self, columns: Iterable[int]) -> list["Area"]:
+        """Its rows in these columns, with neighbours joined."""
+        return [self._replace(left=run.start, right=run[-1]) for run in runs(columns)]
+
+    def shifted(self, down: int, across: int = 0) -> "Area":
+        return Area(self.top + down, self.left + across, self.bottom + down, self.right + across)
+
     def overlaps(self, other: "Area") -> bool:
         rows_meet = self.top <= other.bottom and other.top <= self.bottom
         return rows_meet and self.left <= other.right and other.left <= self.right
+
+
+class Place(NamedTuple):
+    """An area of a workbook."""
+
+    sheet: str
+    area: Area
 
 
 class Spot(NamedTuple):
@@ -38,6 +69,13 @@ class Spot(NamedTuple):
     row: int
     column: int
 
+    @property
+    def place(self) -> Place:
+        return Place(self.sheet, Area.of_cell(self.row, self.column))
+
+
+# A row and a column.
+Position: TypeAlias = tuple[int, int]
 
 WHOLE_SHEET = Area(1, 1, MAX_ROWS, MAX_COLUMNS)
 
@@ -69,12 +107,8 @@ def parse_area(reference: str) -> Area | None:
     left, top, has_end, right, bottom = match.groups()
     if not has_end:
         right, bottom = left, top
-    whole_lines = has_end and (left or top)
-    if (
-        bool(left) != bool(right)
-        or bool(top) != bool(bottom)
-        or not (whole_lines or (left and top))
-    ):
+    is_complete = (left or top) if has_end else (left and top)
+    if not is_complete or bool(left) != bool(right) or bool(top) != bool(bottom):
         return None
     rows = sorted((int(top), int(bottom))) if top else (1, MAX_ROWS)
     columns = sorted((column_number(left), column_number(right))) if left else (1, MAX_COLUMNS)

@@ -5,10 +5,12 @@ import posixpath
 import struct
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 
 from isal import isal_zlib
 
@@ -116,9 +118,8 @@ class Package:
         for element in self.xml(listing) if listing in self else []:
             target = element.get("Target", "")
             if element.get("TargetMode") != "External":
-                target = posixpath.normpath(posixpath.join("/", posixpath.dirname(part), target))[
-                    1:
-                ]
+                from_root = posixpath.join("/", posixpath.dirname(part), target)
+                target = posixpath.normpath(from_root)[1:]
                 target = target if target in self else unquote(target)
             kind = element.get("Type", "").rpartition("/")[2]
             found[element.get("Id", "")] = Relationship(kind, target)
@@ -129,6 +130,14 @@ class Package:
 
     def damaged(self, part: str, fault: str) -> WorkbookError:
         return WorkbookError(f"{self.name} is damaged: its part {part} {fault}.")
+
+    @contextmanager
+    def reading_sheet(self, part: str) -> Iterator[None]:
+        """Turns the errors of our parsers into one that names the part."""
+        try:
+            yield
+        except (ExpatError, ValueError, OverflowError) as error:
+            raise self.damaged(part, f"cannot be read as a sheet ({error})") from error
 
 
 def relationships_part(part: str) -> str:

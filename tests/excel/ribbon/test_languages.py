@@ -4,8 +4,8 @@ import pytest
 from xlwings.mac_dict import properties
 
 from anchored.excel.ribbon import live
-from anchored.excel.ribbon.live import LiveBook, Place
-from anchored.xlsx.addresses import Area
+from anchored.excel.ribbon.live import LiveBook
+from anchored.xlsx.addresses import Area, Place
 from tests.excel.cases import AS_OF, SET
 from tests.excel.harness.german import answer_as_a_mac, speak_german
 from tests.excel.harness.interpreted import serial

@@ -7,22 +7,16 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from typing import NamedTuple
 
-from anchored.excel.ribbon.live import LiveBook, Place
+from anchored.excel.ribbon.live import LiveBook
 from anchored.excel.ribbon.surroundings import LiveSurroundings
 from anchored.refresh.carrying.moves import KEPT_HEADER_ROW, KEPT_TITLE, ON_KEPT, ON_PUBLICATION
-from anchored.refresh.carrying.plan import Carrying, Filling
+from anchored.refresh.carrying.plan import Carrying
+from anchored.refresh.carrying.users_columns import Filling
 from anchored.refresh.changes import KEY_HEADERS
 from anchored.refresh.ownership import PUBLICATION
 from anchored.sheets.theme import HEADER, TEXT
-from anchored.xlsx.addresses import Area, Spot, parse_area, runs
-from anchored.xlsx.formulas.references import shifted
-
-
-class _Block(NamedTuple):
-    source: Place
-    target: Place
+from anchored.xlsx.addresses import Area, Place, Spot, parse_area, runs
 
 
 class LiveCarrier:
@@ -52,9 +46,9 @@ class LiveCarrier:
         if going or self._moves.headers:
             self._move(going)
         for written, reword in self._sites:
-            text = self._carrying.texts.get(written, written.text)
+            text = self._carrying.text_of(written)
             if written in moved and written.spot in self._carrying.typed:
-                self._enter(_place_of(moved[written]), text)
+                self._enter(moved[written].place, text)
             elif text != written.text:
                 reword(text)
         self._clear_what_excel_filled()
@@ -67,18 +61,17 @@ class LiveCarrier:
         spots = (typed[w.spot] for w, _ in self._sites if w.spot in typed and w.spot)
         columns = {spot.column for spot in spots if spot.sheet == ON_PUBLICATION}
         for table in (each for each in self._carrying.tables if each.sheet == ON_PUBLICATION):
-            top, left, bottom, right = table.new
             cells = {
                 Spot(ON_PUBLICATION, row, column)
-                for column in columns.intersection(range(left, right + 1))
-                for row in range(top + 1, bottom + 1)
+                for column in columns.intersection(table.new.columns)
+                for row in table.new.body.rows
             }
-            for block in _blocks({spot: spot for spot in cells.difference(typed.values())}):
-                self._book.cells(block.source).clear_contents()
+            for place in _places(cells.difference(typed.values())):
+                self._book.cells(place).clear_contents()
 
     def _is_filled(self, spot: Spot | None) -> bool:
         return spot is not None and any(
-            each.sheet == spot.sheet and each.old.overlaps(_place_of(spot).area)
+            each.sheet == spot.sheet and each.old.overlaps(spot.place.area)
             for each in self._carrying.fillings
         )
 
@@ -99,12 +92,10 @@ class LiveCarrier:
         below = max((old.row for old in going if old.sheet == ON_PUBLICATION), default=0)
 
         def waiting(place: Place) -> Place:
-            down = below * (place.sheet.lower() == ON_KEPT)
-            area = place.area._replace(top=place.area.top + down, bottom=place.area.bottom + down)
-            return Place(spare, area)
+            return Place(spare, place.area.shifted(below if place.sheet.lower() == ON_KEPT else 0))
 
-        blocks = _blocks(going)
-        taken = [each.source for each in blocks if each.source.sheet == ON_PUBLICATION]
+        blocks = list(_blocks(going))
+        taken = [source for source, _ in blocks if source.sheet == ON_PUBLICATION]
         kept = book.used(ON_KEPT) if self._moves.headers else None
         if kept:  # A cell that has only a rule does not count as used.
             right = max([kept.area.right, *(old.column for old in going if old.sheet == ON_KEPT)])
@@ -116,30 +107,27 @@ class LiveCarrier:
             book.cells(kept).clear()
             self._undo.callback(lambda: book.cells(book.used(ON_KEPT) or kept).clear())
         self._vacate(old for old in going if old.sheet == ON_PUBLICATION)
-        self._undo.callback(
-            self._vacate, [s for s in going.values() if s.sheet == ON_PUBLICATION], True
-        )
+        arrivals = [new for new in going.values() if new.sheet == ON_PUBLICATION]
+        self._undo.callback(self._vacate, arrivals, is_marked=True)
         for source, target in blocks:
             self._copy(waiting(source), target)
         # A cell that went for its format alone must not take our value or a filled formula along.
-        for block in _blocks(
-            {new: new for old, new in going.items() if old not in self._carrying.typed}
-        ):
-            book.cells(block.source).value = None
+        for place in _places(new for old, new in going.items() if old not in self._carrying.typed):
+            book.cells(place).value = None
         if kept:
             self._write_kept()
 
     def _vacate(self, spots: Iterable[Spot], is_marked: bool = False) -> None:
         """Leave cells empty, and looking as the rest of their column does."""
         marked = self._sheets[ON_PUBLICATION].marked
-        odd, plain = defaultdict(list), {}
+        odd, plain = defaultdict(list), []
         for spot in spots:
             if is_marked or (spot.row, spot.column) in marked:
                 odd[spot.column].append(spot.row)
             else:
-                plain[spot] = spot
-        for block in _blocks(plain):
-            self._book.cells(block.source).clear_contents()
+                plain.append(spot)
+        for place in _places(plain):
+            self._book.cells(place).clear_contents()
         rows = self._moves.from_sheet(ON_PUBLICATION)
         for column, found in odd.items():
             usual = (r for r in rows if (r, column) not in marked and r not in found)
@@ -148,7 +136,7 @@ class LiveCarrier:
                 place = Place(ON_PUBLICATION, Area(run.start, column, run[-1], column))
                 self._book.cells(place).clear()
                 if example:
-                    self._copy(_place_of(Spot(ON_PUBLICATION, example, column)), place)
+                    self._copy(Spot(ON_PUBLICATION, example, column).place, place)
                     self._book.cells(place).clear_contents()
 
     def _extend(self, filling: Filling) -> None:
@@ -158,38 +146,35 @@ class LiveCarrier:
             added = Place(filling.sheet, new._replace(top=old.bottom + 1))
             self._undo.callback(self._book.cells(added).clear)
             marked = self._sheets[filling.sheet].marked
-            for row in [r for r in range(old.top, old.bottom + 1) if (r, old.left) not in marked][
-                :1
-            ]:
-                self._copy(_place_of(Spot(filling.sheet, row, old.left)), added)
+            if example := next((row for row in old.rows if (row, old.left) not in marked), None):
+                self._copy(Spot(filling.sheet, example, old.left).place, added)
 
     def _fill(self, filling: Filling) -> None:
         old, new = filling.old, filling.new
         for run in runs(self._carrying.rows_to_fill(filling)):
             place = Place(filling.sheet, new._replace(top=run.start, bottom=run[-1]))
-            self._enter(place, shifted(filling.text, run.start - new.top))
+            self._enter(place, self._carrying.filled_text(filling, run.start))
         if old.bottom > new.bottom:
-            self._book.cells(
-                Place(filling.sheet, old._replace(top=new.bottom + 1))
-            ).clear_contents()
+            spare = Place(filling.sheet, old._replace(top=new.bottom + 1))
+            self._book.cells(spare).clear_contents()
 
     def _write_kept(self) -> None:
         book, headers = self._book, self._moves.headers
         texts = [(1, 1, KEPT_TITLE), *((KEPT_HEADER_ROW, *each) for each in headers.items())]
         for row, column, text in [*texts, *self._moves.kept_key_cells()]:
-            place = _place_of(Spot(ON_KEPT, row, column))
+            place = Spot(ON_KEPT, row, column).place
             book.set_number_format(place, TEXT)
             book.write(place, [[text]])
         top = book.cells(
             Place(ON_KEPT, Area(KEPT_HEADER_ROW, min(headers), KEPT_HEADER_ROW, max(headers)))
         )
         top.font.bold, top.font.color, top.color = True, f"#{HEADER.colour}", f"#{HEADER.fill}"
-        marks = book.records("list marks", *_place_of(Spot(ON_KEPT, 1, 1)))
+        marks = book.records("list marks", *Spot(ON_KEPT, 1, 1).place)
         commented = {
             area.left for kind, at, _ in marks if kind == "comment" and (area := parse_area(at))
         }
         for column, header in headers.items():
-            here, there = (_place_of(Spot(on, 1, column)) for on in (ON_KEPT, ON_PUBLICATION))
+            here, there = (Spot(on, 1, column).place for on in (ON_KEPT, ON_PUBLICATION))
             book.cells(here).column_width = book.cells(there).column_width
             is_ours = header in PUBLICATION.headers and header not in KEY_HEADERS
             if is_ours and column not in {1, *commented}:
@@ -202,12 +187,13 @@ class LiveCarrier:
         self._book.step("reword cell", place.sheet, f"{place.area}/={text}")
 
 
-def _place_of(spot: Spot) -> Place:
-    return Place(spot.sheet, Area(spot.row, spot.column, spot.row, spot.column))
+def _places(cells: Iterable[Spot]) -> list[Place]:
+    """The cells, with neighbours joined."""
+    return [place for place, _ in _blocks({each: each for each in cells})]
 
 
-def _blocks(going: Mapping[Spot, Spot]) -> list[_Block]:
-    """Neighbours that go the same way are joined: first along each row, then down."""
+def _blocks(going: Mapping[Spot, Spot]) -> Iterator[tuple[Place, Place]]:
+    """Each source and target. Neighbours that go the same way are joined: along rows, then down."""
     by_row: dict[tuple[Spot, str, int], list[int]] = defaultdict(list)
     for old, new in going.items():
         way = Spot(new.sheet, new.row - old.row, new.column - old.column)
@@ -216,19 +202,7 @@ def _blocks(going: Mapping[Spot, Spot]) -> list[_Block]:
     for (way, sheet, row), columns in by_row.items():
         for run in runs(columns):
             by_run[way, sheet, run].append(row)
-    return [
-        _Block(
-            Place(sheet, Area(down.start, run.start, down[-1], run[-1])),
-            Place(
-                way.sheet,
-                Area(
-                    down.start + way.row,
-                    run.start + way.column,
-                    down[-1] + way.row,
-                    run[-1] + way.column,
-                ),
-            ),
-        )
-        for (way, sheet, run), rows in by_run.items()
-        for down in runs(rows)
-    ]
+    for (way, sheet, across), rows in by_run.items():
+        for down in runs(rows):
+            area = Area(down.start, across.start, down[-1], across[-1])
+            yield Place(sheet, area), Place(way.sheet, area.shifted(way.row, way.column))

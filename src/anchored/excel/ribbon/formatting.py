@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from anchored.excel.automation import xlwings
 from anchored.excel.log import LOGGER
-from anchored.excel.ribbon.live import LiveBook, Place, body_column
+from anchored.excel.ribbon.live import LiveBook
 from anchored.refresh.contents import TableContent
 from anchored.refresh.ownership import PUBLICATION
 from anchored.sheets.theme import HEADER, KEY_COLUMNS, PALE_RED, RED, new_widths, refusal_test
-from anchored.xlsx.addresses import Area, cell_name
+from anchored.xlsx.addresses import Area, Place, cell_name
 
 
 def dress(book: LiveBook, tables: Sequence[tuple[TableContent, list[str]]]) -> None:
@@ -33,9 +33,11 @@ def _style_header(book: LiveBook, table: TableContent, width: int) -> None:
 
 
 def _align(book: LiveBook, table: TableContent, headers: list[str]) -> None:
-    for layout in (each for each in table.layout if each.width):
+    for column, layout in table.layouts(headers).items():
+        if not layout.width:
+            continue
         # A header lines up with its values.
-        area = body_column(table.area, headers.index(layout.header))._replace(top=table.area.top)
+        area = table.area._replace(left=column, right=column)
         cells = book.cells(Place(table.slot.sheet, area))
         cells.horizontal_alignment = layout.style.align or "general"
         book.step("indent", table.slot.sheet, f"{area}/{layout.style.indent}")
@@ -43,13 +45,13 @@ def _align(book: LiveBook, table: TableContent, headers: list[str]) -> None:
 
 def _fit(book: LiveBook, sheet: str, tables: Sequence[tuple[TableContent, list[str]]]) -> None:
     def top_of(column: int) -> xlwings.Range:
-        return book.cells(Place(sheet, Area(1, column, 1, column)))
+        return book.cells(Place(sheet, Area.of_cell(1, column)))
 
     columns = (
-        (table.area.left + headers.index(layout.header), layout, table.keeps_look)
+        (column, layout, table.keeps_look)
         for table, headers in tables
         if table.slot.sheet == sheet
-        for layout in table.layout
+        for column, layout in table.layouts(headers).items()
     )
     for column, width in new_widths(columns, lambda at: top_of(at).column_width).items():
         top_of(column).column_width = width

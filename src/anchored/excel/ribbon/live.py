@@ -5,7 +5,7 @@ xlwings' `fullname` is never used: for a OneDrive workbook it takes settings fro
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from anchored.base import progress
 from anchored.base.errors import WorkbookError
@@ -13,7 +13,7 @@ from anchored.excel.automation import run_macro, xlwings
 from anchored.excel.caller import Caller
 from anchored.excel.wire import error_text
 from anchored.panel.settings.cells import Cell
-from anchored.xlsx.addresses import Area, parse_area
+from anchored.xlsx.addresses import Area, Place, parse_area
 
 _ON_MAC = sys.platform == "darwin"
 # 32-bit Excel has little memory to spare.
@@ -21,11 +21,6 @@ _CELLS_AT_ONCE = 200_000
 # pywin32 gives an error value as a status code, with Excel's own code in these bits.
 _ERROR_BITS = 0xFFFF
 _RECORD_MARK, FIELD_MARK = "\x1e", "\x1f"
-
-
-class Place(NamedTuple):
-    sheet: str
-    area: Area
 
 
 class LiveBook:
@@ -100,10 +95,6 @@ class LiveBook:
             row, column, code = map(int, error.split("/"))
             rows[row - 1][column - 1] = error_text(code)
         return rows
-
-
-def body_column(table: Area, at: int) -> Area:
-    return Area(table.top + 1, table.left + at, table.bottom, table.left + at)
 
 
 def _parts(place: Place, doing: str) -> Iterator[Place]:

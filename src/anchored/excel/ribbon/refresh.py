@@ -9,27 +9,22 @@ from anchored.base.columns import Column, Labels
 from anchored.base.errors import WorkbookError, quoted
 from anchored.excel.ribbon.carrying import LiveCarrier
 from anchored.excel.ribbon.formatting import dress
-from anchored.excel.ribbon.live import LiveBook, Place, body_column
+from anchored.excel.ribbon.live import LiveBook
 from anchored.excel.ribbon.surroundings import LiveSurroundings
 from anchored.panel.settings.cells import Cell
 from anchored.publish import Publication
 from anchored.refresh.carrying.moves import KEPT
 from anchored.refresh.contents import TableContent, refreshed_contents
-from anchored.refresh.ownership import (
-    SLOTS,
-    FoundTable,
-    Slot,
-    in_the_way,
-    new_ground,
-)
+from anchored.refresh.ownership import SLOTS, FoundTable, Slot
 from anchored.sheets import theme
-from anchored.xlsx.addresses import Area, cell_name, runs
+from anchored.xlsx.addresses import Area, Place, cell_name
 from anchored.xlsx.serials import to_serials
 
 
-class _Filling(NamedTuple):
-    """Our columns of one table: each one's cells and number format, by header."""
+class _OurColumns(NamedTuple):
+    """Those of one table: each one's cells and number format, by header."""
 
+    slot: Slot
     cells: Mapping[str, Sequence[Cell]]
     # None where its rows differ. Each then keeps its own.
     formats: Mapping[str, str | None]
@@ -38,7 +33,7 @@ class _Filling(NamedTuple):
 
 def refresh(book: LiveBook, publication: Publication) -> str:
     """Gives the count of changes, in words."""
-    found = {slot.name: old for slot in SLOTS if (old := _find(book, slot))}
+    found = {slot: old for slot in SLOTS if (old := _find(book, slot))}
     sheets = {slot.sheet: book.used(slot.sheet) for slot in SLOTS}
     in_use = [name for name, used in sheets.items() if used and book.step("find obstacle", *used)]
     surroundings = LiveSurroundings(book, found)
@@ -57,18 +52,18 @@ def refresh(book: LiveBook, publication: Publication) -> str:
             elif protection := book.step("unprotect", name):
                 afterwards.callback(book.step, "protect", name, protection)
         # All first, as a filter on one table may hide the rows of another.
-        for name in found:
-            book.step("unfilter", name)
+        for slot in found:
+            book.step("unfilter", slot.name)
         afterwards.callback(book.step, "autocorrect", "", book.step("autocorrect"))
-        before = {s.name: _as_it_is(book, s, found[s.name]) for s in SLOTS if s.name in found}
+        before = {slot: _as_it_is(book, table) for slot, table in found.items()}
         # Excel rewords some formulas when a table is resized or its columns change. Ours for the
         # rows must come after the first, and before the second.
         for table in tables:
-            if was := before.get(table.slot.name):
-                undo.callback(_fill, book, table.slot, was, was.area.bottom)
+            if was := before.get(table.slot):
+                undo.callback(_fill, book, was, was.area.bottom)
                 _resize(book, table.slot, was.area._replace(bottom=table.area.bottom))
         LiveCarrier(book, carrying, surroundings, undo, afterwards).carry()
-        headers = [_replace(book, table, before.get(table.slot.name), undo) for table in tables]
+        headers = [_replace(book, table, before.get(table.slot), undo) for table in tables]
         undo.pop_all()
         dress(book, list(zip(tables, headers, strict=True)))
     return changes
@@ -78,42 +73,44 @@ def _find(book: LiveBook, slot: Slot) -> FoundTable | None:
     place = book.find("table", slot.name)
     if place is None:
         return None
-    return FoundTable(*place, book.read(place), bool(book.step("has totals", slot.name)))
+    return FoundTable(
+        slot, place.sheet, place.area, book.read(place), bool(book.step("has totals", slot.name))
+    )
 
 
 def _resize(book: LiveBook, slot: Slot, area: Area) -> None:
-    place = Place(slot.sheet, area)
     if (found := book.find("table", slot.name)) and found.area != area:
-        book.sheet(slot.sheet).tables[slot.name].resize(book.cells(place))
+        book.sheet(slot.sheet).tables[slot.name].resize(book.cells(Place(slot.sheet, area)))
 
 
 def _check_room(book: LiveBook, table: TableContent) -> None:
-    for area in new_ground(table.old_area, table.area):
+    for area in table.new_ground:
         if obstacle := book.step("find obstacle", table.slot.sheet, area):
-            raise in_the_way(table.slot, table.area, obstacle)
+            raise table.slot.in_the_way(table.area, obstacle)
 
 
-def _as_it_is(book: LiveBook, slot: Slot, table: FoundTable) -> _Filling:
+def _as_it_is(book: LiveBook, table: FoundTable) -> _OurColumns:
+    slot, body = table.slot, table.area.body
     ours = {name: cells for name, cells in table.columns.items() if name in slot.headers}
     formats = {
-        name: book.number_format(Place(slot.sheet, body_column(table.area, at)))
-        for at, name in enumerate(table.columns)
+        name: book.number_format(Place(slot.sheet, body._replace(left=at, right=at)))
+        for at, name in enumerate(table.columns, body.left)
         if name in ours
     }
-    return _Filling(ours, formats, table.area)
+    return _OurColumns(slot, ours, formats, table.area)
 
 
 def _replace(
-    book: LiveBook, table: TableContent, old: _Filling | None, undo: ExitStack
+    book: LiveBook, table: TableContent, old: _OurColumns | None, undo: ExitStack
 ) -> list[str]:
     if old is None:
         _create(book, table, undo)
     else:
-        undo.callback(_fill, book, table.slot, old, table.area.bottom)
+        undo.callback(_fill, book, old, table.area.bottom)
     ours = {each.header: each.style.number_format for each in table.layout}
     cells = {name: _cells(column, book.caller.date1904) for name, column in table.columns.items()}
-    filling = _Filling(cells, old.formats if old and table.keeps_look else ours, table.area)
-    return _fill(book, table.slot, filling, (old or table).area.bottom)
+    formats = old.formats if old and table.keeps_look else ours
+    return _fill(book, _OurColumns(table.slot, cells, formats, table.area), table.old_bottom)
 
 
 def _create(book: LiveBook, table: TableContent, undo: ExitStack) -> None:
@@ -126,26 +123,26 @@ def _create(book: LiveBook, table: TableContent, undo: ExitStack) -> None:
     book.sheet(slot.sheet).tables[slot.name].show_autofilter = slot.has_filter
 
 
-def _fill(book: LiveBook, slot: Slot, filling: _Filling, last_row: int) -> list[str]:
+def _fill(book: LiveBook, ours: _OurColumns, last_row: int) -> list[str]:
     """Give the table these columns and rows, which ran to `last_row`. Gives all its headers."""
-    area = filling.area
-    headers = _match_columns(book, slot, list(filling.cells))
+    slot, cells, formats, area = ours
+    headers = _match_columns(book, slot, list(cells))
     _resize(book, slot, area)
     if last_row > area.bottom:
-        book.cells(
-            Place(slot.sheet, area._replace(top=area.bottom + 1, bottom=last_row))
-        ).clear_contents()
-    for run in runs(at for at, name in enumerate(headers) if name in filling.cells):
-        for at in run:
+        spare = area._replace(top=area.bottom + 1, bottom=last_row)
+        book.cells(Place(slot.sheet, spare)).clear_contents()
+    names = {at: name for at, name in enumerate(headers, area.left) if name in cells}
+    for body in area.body.in_columns(names):
+        for at in body.columns:
             # First, because the format decides what Excel makes of a text such as 0700 or =1+1.
-            has_text = any(isinstance(cell, str) and cell for cell in filling.cells[headers[at]])
-            if code := theme.TEXT if has_text else filling.formats[headers[at]]:
-                book.set_number_format(Place(slot.sheet, body_column(area, at)), code)
-        rows = list(zip(*(filling.cells[headers[at]] for at in run), strict=True))
-        rows = rows or [(None,) * len(run)]
-        body = Place(slot.sheet, body_column(area, run.start)._replace(right=area.left + run[-1]))
-        book.write(body, rows)
-        _check_kept(body, rows, book.read(body))
+            has_text = any(isinstance(cell, str) and cell for cell in cells[names[at]])
+            if code := theme.TEXT if has_text else formats[names[at]]:
+                book.set_number_format(Place(slot.sheet, body._replace(left=at, right=at)), code)
+        rows = list(zip(*(cells[names[at]] for at in body.columns), strict=True))
+        rows = rows or [(None,) * len(body.columns)]
+        place = Place(slot.sheet, body)
+        book.write(place, rows)
+        _check_kept(place, rows, book.read(place))
     return headers
 
 

@@ -2,32 +2,30 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from itertools import pairwise
 
-from anchored.excel.ribbon.live import FIELD_MARK, LiveBook, Place
+from anchored.excel.ribbon.live import FIELD_MARK, LiveBook
 from anchored.panel.settings.cells import AS_OF, FIELDS, PARAMS, Cell
 from anchored.panel.sources.sheets import PANEL_RANGE
 from anchored.refresh.carrying.moves import ON_KEPT, ON_PUBLICATION, OUR_SHEETS
 from anchored.refresh.carrying.surroundings import (
-    Position,
     SheetContent,
     Surroundings,
     cells_under,
     holds_any,
     words_for,
 )
-from anchored.refresh.ownership import PUBLICATION, SLOTS, FoundTable
+from anchored.refresh.ownership import PUBLICATION, FoundTable, Slot, our_cells
 from anchored.sheets.theme import is_refusal_test
-from anchored.xlsx.addresses import Area, cell_name, parse_area, runs
-from anchored.xlsx.formulas.sites import Site, Written, of_name
+from anchored.xlsx.addresses import Area, Place, Position, cell_name, parse_area
+from anchored.xlsx.formulas.sites import Site, Written, of_cell, of_name
 
 # Excel keeps these right, and they hold no result.
 _EXCELS_NAMES = ("print_area", "print_titles", "_filterdatabase")
 
 
 class LiveSurroundings:
-    def __init__(self, book: LiveBook, found: Mapping[str, FoundTable]) -> None:
+    def __init__(self, book: LiveBook, found: Mapping[Slot, FoundTable]) -> None:
         self._book, self._found = book, found
         self._arrays: list[Place] = []
         defined = [(name, text[1:]) for name, text in book.records("list names")]
@@ -44,27 +42,24 @@ class LiveSurroundings:
             {name: self._content(used) for name in OUR_SHEETS if (used := book.used(name))},
             [written for written, _ in self.sites],
             names,
-            {name.lower(): area.bottom - area.top for name, (_, area) in tables if name},
+            {name.lower(): len(area.body.rows) for name, (_, area) in tables if name},
             shifts_columns=True,
         )
 
-    def _rewording(self, step: str, target: object, address: str = "") -> Callable[[str], None]:
-        return partial(_reword, self._book, step, str(target), address)
+    def _rewording(self, step: str, target: object, address: str = "") -> Callable[[str], str]:
+        return lambda text: self._book.step(step, str(target), f"{address}={text}")
 
     def _cell_formulas(self, words: set[str]) -> Iterator[Site]:
         asked = "/".join(OUR_SHEETS), FIELD_MARK.join(words)
         for sheet, address, kind, text in self._book.records("list formulas", *asked):
             (area,) = _areas(address)
-            name, height = cell_name(area.top, area.left), area.bottom - area.top + 1
-            self._arrays += [] if area.is_one_cell else [Place(sheet, area)]
-            written = Written(
-                f"{sheet}!{name}",
-                text[1:],
-                sheet.lower(),
-                (area.top, area.left),
-                array_rows=height if kind == "fixed" and height > 1 else 0,
+            if not area.is_one_cell:
+                self._arrays.append(Place(sheet, area))
+            written = of_cell(sheet, area, text[1:], can_spill=kind != "fixed")
+            yield (
+                written,
+                self._rewording("reword cell", sheet, f"{cell_name(area.top, area.left)}/"),
             )
-            yield written, self._rewording("reword cell", sheet, f"{name}/")
 
     def _other_formulas(self, defined: list[tuple[str, str]]) -> Iterator[Site]:
         for number, (name, text) in enumerate(defined, 1):
@@ -82,37 +77,27 @@ class LiveSurroundings:
         }
         objects = [area for sheet, area in self._objects if sheet == used.sheet]
         arrays = [area for sheet, area in self._arrays if sheet == used.sheet]
-        table = self._found.get(PUBLICATION.name) if name == ON_PUBLICATION else None
+        table = self._found.get(PUBLICATION) if name == ON_PUBLICATION else None
         if table is None and name != ON_KEPT:
             return SheetContent(values, (), objects, arrays)
         marked, merged = set(self._odd_formats(used, table)), set()
         for kind, address, formula in self._book.records("list marks", *used):
             for area in [] if is_refusal_test(formula) else _areas(address):
                 marked.update(cells_under(area, kind == "rule", table, used.area))
-                merged |= {area} if kind == "merge" else set()
+                if kind == "merge":
+                    merged.add(area)
         return SheetContent(values, marked, objects, arrays, sorted(merged))
 
     def _values(self, used: Place) -> Iterator[tuple[Position, Cell]]:
         """The rows of our tables are read only where they are not ours."""
-        ours = [
-            area
-            for slot in SLOTS
-            if (table := self._found.get(slot.name)) and table.sheet == used.sheet
-            for area in table.our_body(slot)
-        ]
-        top, left, bottom, right = used.area
-        edges = sorted({top, bottom + 1, *(a.top for a in ours), *(a.bottom + 1 for a in ours)})
-        for first, after in pairwise(edges):
-            here = [area for area in ours if area.top <= first <= area.bottom]
-            others = (
-                c for c in range(left, right + 1) if not any(a.left <= c <= a.right for a in here)
-            )
-            for run in runs(others):
-                rows = self._book.read(
-                    Place(used.sheet, Area(first, run.start, after - 1, run[-1]))
-                )
-                for row, cells in enumerate(rows, first):
-                    found = zip(run, cells, strict=True)
+        ours = our_cells(self._found, used.sheet.lower())
+        edges = {edge for area in [used.area, *ours] for edge in (area.top, area.bottom + 1)}
+        for first, after in pairwise(sorted(edges)):
+            band = used.area._replace(top=first, bottom=after - 1)
+            taken = {column for area in ours if first in area.rows for column in area.columns}
+            for area in band.in_columns(set(band.columns) - taken):
+                for row, cells in enumerate(self._book.read(Place(used.sheet, area)), first):
+                    found = zip(area.columns, cells, strict=True)
                     yield from (((row, c), cell) for c, cell in found if cell not in (None, ""))
 
     def _odd_formats(self, used: Place, table: FoundTable | None) -> Iterator[Position]:
@@ -120,18 +105,10 @@ class LiveSurroundings:
         if table:
             area = area._replace(top=table.area.top + 1, bottom=table.area.bottom)
         for number, unused, *looks in self._book.records("list formats", used.sheet, area):
-            counts = Counter(looks)
-            is_inside = table and table.area.left <= int(number) <= table.area.right
-            usual = (
-                max(counts, key=lambda look: (counts[look], look == unused))
-                if is_inside
-                else unused
-            )
-            yield from ((r, int(number)) for r, look in enumerate(looks, area.top) if look != usual)
-
-
-def _reword(book: LiveBook, step: str, target: str, address: str, text: str) -> None:
-    book.step(step, target, f"{address}={text}")
+            column, counts, usual = int(number), Counter(looks), unused
+            if table and column in table.area.columns:
+                usual = max(counts, key=lambda look: (counts[look], look == unused))
+            yield from ((row, column) for row, look in enumerate(looks, area.top) if look != usual)
 
 
 def _areas(address: str) -> list[Area]:

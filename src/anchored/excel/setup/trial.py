@@ -14,11 +14,11 @@ from anchored.excel.addin import ADDIN_NAME, REINSTALL
 from anchored.excel.automation import quit_excel, run_macro, xlwings
 from anchored.excel.functions.signatures import PROOF_LEDGER, Proof
 from anchored.excel.log import log_path
-from anchored.excel.ribbon.live import LiveBook, Place
+from anchored.excel.ribbon.live import LiveBook
 from anchored.excel.ribbon.outcome import DONE, FAILED
 from anchored.excel.setup import install
 from anchored.ledger.record import record
-from anchored.xlsx.addresses import WHOLE_SHEET, Area, cell_name
+from anchored.xlsx.addresses import WHOLE_SHEET, Area, Place, cell_name
 from anchored.xlsx.read.book import Book
 
 # A wheel carries the example model beside this module. A checkout keeps it in `workbooks/`.

@@ -76,8 +76,6 @@ def _with_choices_of(path: Path, given: Settings) -> Settings:
     if not any(each.name.lower().startswith("anchored_") for each in book.defined_names):
         return given
     from anchored.panel.settings.workbook import workbook_settings
-    from anchored.xlsx.edit.editor import Editor
-    from anchored.xlsx.formulas.linkage import Linkage
+    from anchored.xlsx.formulas.book_formulas import BookFormulas
 
-    linkage = Linkage(Editor(book.package), book)
-    return workbook_settings(book, linkage, path.absolute().parent, given)
+    return workbook_settings(BookFormulas(book), path.absolute().parent, given)

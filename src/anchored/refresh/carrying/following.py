@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from anchored.refresh.carrying.moves import KEPT, ON_KEPT, ON_PUBLICATION, Moves
-from anchored.refresh.ownership import PUBLICATION
+from anchored.refresh.ownership import PUBLICATION, Slot
 from anchored.xlsx.addresses import Area, Spot
-from anchored.xlsx.formulas.references import Range, range_of, references_in
+from anchored.xlsx.formulas.references import Name, Range, range_of, references_in
 from anchored.xlsx.formulas.sites import Written
-from anchored.xlsx.formulas.tokens import Token, function_of, tokens
+from anchored.xlsx.formulas.tokens import Token, function_of, sheet_prefix, tokens
 
 LOOK_UP = "look the values up by ticker, as with XLOOKUP"
 _SHEET_NAMES = {ON_PUBLICATION: PUBLICATION.sheet, ON_KEPT: KEPT}
@@ -23,7 +23,7 @@ class HarmError(Exception):
 class Reshaping(NamedTuple):
     """One of our tables, before and after."""
 
-    table: str
+    slot: Slot
     # In lower case.
     sheet: str
     old: Area
@@ -33,12 +33,16 @@ class Reshaping(NamedTuple):
     # The columns whose cells line up with its rows, if those are not just its own.
     apart: set[int] | None = None
 
+    def is_meant_by(self, name: Name, own_sheet: str | None) -> bool:
+        """A column without a table's name is one of the table that the formula is in."""
+        return name.name == self.slot.name.lower() if name.name else own_sheet == self.sheet
+
     def lines_up_with(self, area: Area) -> bool:
         if area.bottom <= self.old.top or area.top > self.old.bottom:
             return False
         if self.apart is None:
             return area.overlaps(self.old)
-        return any(column not in self.apart for column in range(area.left, area.right + 1))
+        return any(column not in self.apart for column in area.columns)
 
     def is_spanned_by(self, area: Area) -> bool:
         return area.top <= self.old.top + 1 and area.bottom >= self.old.bottom
@@ -55,9 +59,8 @@ class Reshaping(NamedTuple):
 
 def followed(formula: Written, tables: Sequence[Reshaping], moves: Moves) -> str:
     """The formula as it must read in the cell that it moves to. Raises HarmError."""
-    home = formula.sheet
-    if formula.spot and not formula.is_filled:
-        home = (moves.destination(formula.spot) or formula.spot).sheet
+    spot = formula.spot and moves.destination(formula.spot)
+    home = spot.sheet if spot and not formula.is_filled else formula.sheet
     found = list(tokens(formula.text))
     pieces, position = [], 0
     for at, token in enumerate(found):
@@ -72,10 +75,13 @@ def followed(formula: Written, tables: Sequence[Reshaping], moves: Moves) -> str
             written = PUBLICATION.name + written  # Outside its table, a column needs the name.
         pieces += [formula.text[position : token.start()], written]
         position = token.end()
-    return "".join([*pieces, formula.text[position:]])
+    text = "".join([*pieces, formula.text[position:]])
+    for table in tables:
+        _check_columns(text, spot.sheet if spot else formula.sheet, table)
+    return text
 
 
-def check_columns(text: str, own_sheet: str | None, table: Reshaping) -> None:
+def _check_columns(text: str, own_sheet: str | None, table: Reshaping) -> None:
     """Raises HarmError where other fields would break a formula, or feed it another column."""
     if table.old_headers == table.new_headers:
         return
@@ -83,10 +89,9 @@ def check_columns(text: str, own_sheet: str | None, table: Reshaping) -> None:
     gone = {h.lower() for h in table.old_headers} - {h.lower() for h in table.new_headers}
     way_on = "Change it first, or keep the fields"
     for name in found.names:
-        is_table = name.name == table.table.lower() or (not name.name and own_sheet == table.sheet)
-        if is_table and (used := gone.intersection(name.columns)):
+        if table.is_meant_by(name, own_sheet) and (used := gone.intersection(name.columns)):
             raise HarmError(
-                f"uses the column {min(used)} of {table.table}, which these fields leave out. "
+                f"uses the column {min(used)} of {table.slot.name}, which these fields leave out. "
                 + way_on
             )
     for cells in found.ranges:
@@ -101,18 +106,17 @@ def check_columns(text: str, own_sheet: str | None, table: Reshaping) -> None:
 
 
 def _is_anchor(found: Sequence[Token], at: int) -> bool:
-    before = found[at - 1] if at else None
-    is_start = at + 1 < len(found) and found[at + 1]["sign"] == ":"
-    return (is_start and any(each["call"] for each in found[at + 2 : at + 3])) or bool(
-        before and function_of(before) in _BY_PLACE
-    )
+    """As the H2 of H2:INDEX(...) or of OFFSET(H2, ...) is."""
+    after = found[at + 1 : at + 3]
+    is_start = len(after) == 2 and after[0]["sign"] == ":" and bool(after[1]["call"])
+    return is_start or (at > 0 and function_of(found[at - 1]) in _BY_PLACE)
 
 
 def _prefix(
     token: Token, sheet: str, new_sheet: str, home: str | None, new_home: str | None
 ) -> str:
     if (sheet, home) == (new_sheet, new_home) or new_sheet not in _SHEET_NAMES:
-        return token.string[token.start() : token.start("range")]
+        return sheet_prefix(token)
     return "" if new_sheet == new_home else f"{_SHEET_NAMES[new_sheet]}!"
 
 
@@ -162,7 +166,7 @@ def _moved(sheet: str, area: Area, is_own_row: bool, moves: Moves) -> tuple[str,
     assert first is not None
     assert end is not None
     shifts = {corner.row - row for row, corner in zip(rows, corners, strict=True) if corner}
-    is_inside = len(rows) == area.bottom - area.top + 1
+    is_inside = len(rows) == len(area.rows)
     if len(shifts) > 1 or (shifts != {0} and not is_inside):
         raise HarmError(
             f"reads {area}, which is only some rows of the publication, and other rows are "

@@ -12,7 +12,7 @@ from anchored.base.errors import WorkbookError
 from anchored.refresh.carrying.surroundings import SheetContent
 from anchored.refresh.carrying.users_columns import UsersColumns
 from anchored.refresh.changes import KEY_HEADERS, Key, identity
-from anchored.refresh.ownership import CHANGES, PUBLICATION, FoundTable, in_the_way
+from anchored.refresh.ownership import CHANGES, PUBLICATION, FoundTable
 from anchored.xlsx.addresses import Area, Spot, cell_name
 from anchored.xlsx.read.stored import UNCALCULATED
 
@@ -47,9 +47,8 @@ class Moves:
         return all(old == new for old, new in self.rows.items())
 
     def destination(self, cell: Spot) -> Spot | None:
-        if cell.sheet == ON_PUBLICATION and cell.column in self.staying:
-            return cell
-        if (cell.sheet, cell.row) not in self.rows:
+        is_staying = cell.sheet == ON_PUBLICATION and cell.column in self.staying
+        if is_staying or (cell.sheet, cell.row) not in self.rows:
             return cell
         return self.with_its_row(cell)
 
@@ -129,16 +128,15 @@ def plan_moves(
 
 def _check_movable(table: FoundTable, new: Area, columns: UsersColumns) -> None:
     """A cell that belongs to no row would come to stand beside one."""
-    keys = dict(enumerate(table.keys, table.area.top + 1))
-    is_filling = not any(map(any, keys.values())) and new.bottom > table.area.bottom
-    strays = [*columns.under, *(sorted(columns.typed) if is_filling else [])]
+    gets_first_rows = not any(map(any, table.keys)) and new.bottom > table.area.bottom
+    strays = [*columns.under, *(sorted(columns.typed) if gets_first_rows else [])]
     if strays:
-        raise in_the_way(PUBLICATION, new, f"the cell {cell_name(*strays[0])}")
+        raise PUBLICATION.in_the_way(new, f"the cell {cell_name(*strays[0])}")
 
 
 def _check_merged(moves: Moves, merged: Sequence[Area]) -> None:
     for area in merged:
-        cells = [Spot(ON_PUBLICATION, row, area.left) for row in range(area.top, area.bottom + 1)]
+        cells = [Spot(ON_PUBLICATION, row, area.left) for row in area.rows]
         if len(cells) > 1 and any(moves.destination(cell) != cell for cell in cells):
             raise WorkbookError(
                 f"{PUBLICATION.sheet}: the merged cell {area} spans rows that are about to move. "
@@ -179,7 +177,7 @@ def _match_columns(
     """By header or else by place, and never onto a column that something else fills."""
     moves.headers = _headers(publication, table.area.top)
     ours = {c for c, header in moves.headers.items() if header in PUBLICATION.headers}
-    ours &= set(range(table.area.left, table.area.right + 1))
+    ours &= set(table.area.columns)
     closed = {*ours, *range(table.area.right + 1, new.right + 1), *moves.staying}
     was = _headers(kept, KEPT_HEADER_ROW)
     filled = {column for row, column in kept.values if row > KEPT_HEADER_ROW}
@@ -197,7 +195,7 @@ def _match_columns(
             moves.dropped_fields[column] = was[column]
         left = max((each for each in matched if each < column), default=0)
         wanted = count(column + matched.get(left, 0) - left)
-        taken = closed | {*matched.values(), *columns.fills}
+        taken = closed | {*matched.values(), *columns.fillings}
         matched[column] = target = next(each for each in wanted if each not in taken)
         if column in filled and column in was:
             moves.headers.setdefault(target, was[column])

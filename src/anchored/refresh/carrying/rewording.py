@@ -7,16 +7,9 @@ from typing import NamedTuple
 
 from anchored.base.errors import WorkbookError
 from anchored.base.wording import counted
-from anchored.refresh.carrying.following import (
-    LOOK_UP,
-    HarmError,
-    Reshaping,
-    check_columns,
-    followed,
-)
+from anchored.refresh.carrying.following import LOOK_UP, HarmError, Reshaping, followed
 from anchored.refresh.carrying.moves import ON_PUBLICATION, Moves
 from anchored.refresh.carrying.surroundings import Surroundings
-from anchored.xlsx.addresses import Spot
 from anchored.xlsx.formulas.pairing import Vector, row_use
 from anchored.xlsx.formulas.references import name_of, range_of, references_in, shifted
 from anchored.xlsx.formulas.sites import Written
@@ -38,33 +31,32 @@ def reword(
     formulas: Sequence[Written], tables: Sequence[Reshaping], moves: Moves, around: Surroundings
 ) -> Rewordings:
     """Raises WorkbookError, naming every formula that cannot be kept right."""
-    found, harms = Rewordings({}, [], []), []
-    table = next((each for each in tables if each.sheet == ON_PUBLICATION), None)
+    found, harms = Rewordings({}, [], []), {}
     is_moving = not moves.is_still
-    is_changing = table is not None and (is_moving or table.old.bottom != table.new.bottom)
-    mirrors = _mirrors(formulas, table) if table and is_changing else {}
+    # The publication, if its rows change.
+    table = next((each for each in tables if each.sheet == ON_PUBLICATION), None)
+    table = table if table and (is_moving or table.old.bottom != table.new.bottom) else None
+    mirrors = _mirrors(formulas, table) if table else {}
     for each in formulas:
         try:
             if table and each in mirrors:
                 _check_mirror(mirrors[each], table)
-            elif table and is_changing:
-                is_by_number = _check_row_use(each, table, around)
-                found.doubtful.extend([each] if is_by_number and is_moving else [])
+            elif table and _check_row_use(each, table, around) and is_moving:
+                found.doubtful.append(each)
             text = followed(
                 each._replace(is_filled=True) if each in mirrors else each, tables, moves
             )
-            home = each.spot and moves.destination(each.spot)
-            for reshaping in tables:
-                check_columns(text, home.sheet if home else each.sheet, reshaping)
         except HarmError as harm:
             # Excel's own names, such as the print area, hold no result.
-            harms += [] if "_xlnm." in each.where else [(each.where, str(harm))]
+            if "_xlnm." not in each.where:
+                harms[each.where] = str(harm)
             continue
         if text != each.text:
             found.texts[each] = text
-            found.edited.extend([] if _only_moved(each, text, home) else [each])
+            if not _only_moved(each, text, moves):
+                found.edited.append(each)
     if harms:
-        raise _refusal(dict(harms))
+        raise _refusal(harms)
     return found
 
 
@@ -78,7 +70,8 @@ def _refusal(harms: Mapping[str, str]) -> WorkbookError:
     return WorkbookError(message)
 
 
-def _only_moved(formula: Written, text: str, home: Spot | None) -> bool:
+def _only_moved(formula: Written, text: str, moves: Moves) -> bool:
+    home = formula.spot and moves.destination(formula.spot)
     if home is None or formula.cell is None or formula.is_filled:
         return False
     return home.sheet != formula.sheet or text == shifted(formula.text, home.row - formula.cell[0])
@@ -108,21 +101,20 @@ def _vector(
     own_sheet: str | None, table: Reshaping, table_rows: Mapping[str, int], token: Token
 ) -> Vector | None:
     if cells := range_of(token):
-        area = cells.area
-        is_table = (cells.sheet or own_sheet) == table.sheet and table.lines_up_with(area)
-        height, width = area.bottom - area.top + 1, area.right - area.left + 1
-        if is_table:
+        area, is_on_its_sheet = cells.area, (cells.sheet or own_sheet) == table.sheet
+        height = len(area.rows)
+        if is_on_its_sheet and table.lines_up_with(area):
             # A part of the table follows its rows, and so stays paired as it is.
             return Vector(True, height) if height > 1 and table.is_spanned_by(area) else None
         # A row elsewhere can be turned to pair with the table. Its header row is not for that.
-        length = height if height > 1 or (cells.sheet or own_sheet) == table.sheet else width
+        length = height if height > 1 or is_on_its_sheet else len(area.columns)
         return Vector(False, length) if length > 1 else None
     name, parts = name_of(token), (token["columns"] or "").lower()
     if name is None or any(mark in parts for mark in ("@", "#this row", "#headers", "#totals")):
         return None
-    which = name.name or (table.table.lower() if own_sheet == table.sheet else "")
-    rows = table_rows.get(which, 0) + ("#all" in parts)
-    return Vector(which == table.table.lower(), rows) if rows > 1 else None
+    is_table = table.is_meant_by(name, own_sheet)
+    rows = table_rows.get(table.slot.name.lower() if is_table else name.name, 0) + ("#all" in parts)
+    return Vector(is_table, rows) if rows > 1 else None
 
 
 def _points_by_text_or_offset(formula: Written, table: Reshaping) -> bool:

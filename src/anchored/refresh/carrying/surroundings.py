@@ -2,15 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from anchored.panel.settings.cells import Cell
 from anchored.refresh.ownership import FoundTable
-from anchored.xlsx.addresses import Area
+from anchored.xlsx.addresses import Area, Position
 from anchored.xlsx.formulas.sites import Written
-
-# A row and a column.
-Position: TypeAlias = tuple[int, int]
 
 
 class SheetContent(NamedTuple):
@@ -40,11 +37,10 @@ def cells_under(
     area: Area, is_rule: bool, table: FoundTable | None, used: Area
 ) -> Iterator[Position]:
     """The cells that a comment, link or rule marks out. A rule for every row marks none."""
-    if not (
-        is_rule and table and area.top <= table.area.top + 1 <= table.area.bottom <= area.bottom
-    ):
-        rows = range(area.top, min(area.bottom, used.bottom) + 1)
-        yield from product(rows, range(area.left, max(min(area.right, used.right), area.left) + 1))
+    if is_rule and table and area.top <= table.area.top + 1 <= table.area.bottom <= area.bottom:
+        return iter(())
+    rows = range(area.top, min(area.bottom, used.bottom) + 1)
+    return product(rows, range(area.left, max(min(area.right, used.right), area.left) + 1))
 
 
 def words_for(sheets: Collection[str], names: Mapping[str, str]) -> set[str]:

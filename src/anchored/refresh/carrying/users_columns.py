@@ -4,24 +4,28 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from anchored.refresh.carrying.surroundings import Position, SheetContent
+from anchored.refresh.carrying.surroundings import SheetContent
 from anchored.refresh.ownership import FoundTable
-from anchored.xlsx.addresses import Area, runs
+from anchored.xlsx.addresses import Area, Position, cell_name, runs
 from anchored.xlsx.formulas.references import Range, references_in, shifted
 from anchored.xlsx.formulas.sites import Written
 
 
-class Fill(NamedTuple):
-    """A column of one formula, which new rows get too."""
+class Filling(NamedTuple):
+    """A column of one formula. It is entered in each cell that nothing else moves into."""
 
+    # In lower case.
+    sheet: str
+    old: Area
+    new: Area
     # As it reads in the first row.
     formula: Written
-    # The rows that have it. They may run on below the table.
+    # The old rows that have it. They may run on below the table.
     rows: Collection[int]
 
 
 class UsersColumns(NamedTuple):
-    fills: dict[int, Fill]
+    fillings: dict[int, Filling]
     # The columns of other tables and of totals, which have nothing to do with the rows.
     apart: set[int]
     # The columns that an array formula fills.
@@ -47,31 +51,28 @@ def users_columns(
 
     def columns_of(areas: Iterable[Area]) -> set[int]:
         beside = (area for area in areas if area.top < rows.stop and area.bottom >= rows.start)
-        return {c for area in beside for c in range(area.left, area.right + 1) if _is_out(c, old)}
+        return {c for area in beside for c in area.columns if c not in old.columns}
 
     spilled = columns_of(content.arrays)
     apart = columns_of(content.objects)
-    for block in runs({c for _, c in filled if _is_out(c, old)} - apart - spilled):
+    for block in runs({c for _, c in filled if c not in old.columns} - apart - spilled):
         if _is_summary(table, [cell for cell in filled if cell[1] in block], by_column):
             apart.update(block)
-    fills = {
-        column: fill
+    staying = apart | spilled
+    fillings = {
+        column: filling
         for column, cells in by_column.items()
-        if column not in apart | spilled and (fill := _fill(table, column, cells, content.values))
+        if column not in staying
+        and (filling := _filling(table, new, column, cells, content.values))
     }
     loose = {
         (row, column)
         for row, column in filled
-        if column not in apart and column not in spilled
-        if column not in fills or row not in fills[column].rows
+        if column not in staying and (column not in fillings or row not in fillings[column].rows)
     }
-    marked = {(r, c) for r, c in content.marked if c not in apart and c not in spilled}
+    marked = {(row, column) for row, column in content.marked if column not in staying}
     cells = {(row, column) for row, column in loose | marked if old.top < row <= old.bottom}
-    return UsersColumns(fills, apart, spilled, loose & cells, cells, sorted(loose - cells))
-
-
-def _is_out(column: int, table: Area) -> bool:
-    return not table.left <= column <= table.right
+    return UsersColumns(fillings, apart, spilled, loose & cells, cells, sorted(loose - cells))
 
 
 def _is_summary(
@@ -109,10 +110,15 @@ def _on_sheet(table: FoundTable, ranges: Iterable[Range]) -> list[Range]:
     return [cells for cells in ranges if cells.sheet in (None, table.sheet.lower())]
 
 
-def _fill(
-    table: FoundTable, column: int, cells: Mapping[int, Written], filled: Collection[Position]
-) -> Fill | None:
-    first, body = table.area.top + 1, range(table.area.top + 1, table.area.bottom + 1)
+def _filling(
+    table: FoundTable,
+    new: Area,
+    column: int,
+    cells: Mapping[int, Written],
+    filled: Collection[Position],
+) -> Filling | None:
+    sheet, body = table.sheet.lower(), table.area.body.rows
+    first = body.start
     if not all((row, column) in filled for row in body):
         return None
     texts = {row: shifted(each.text, first - row) for row, each in cells.items()}
@@ -120,10 +126,9 @@ def _fill(
     if not counts or max(counts.values()) * 2 <= len(body):
         return None
     ((text, count),) = counts.most_common(1)
-    formula = Written("", text, table.sheet.lower(), (first, column), is_filled=True)
     ranges = references_in(text).ranges
     relative = [c for c in ranges if any(end.row and not end.is_row_fixed for end in c.corners)]
-    is_beside, has_header = _is_out(column, table.area), (table.area.top, column) in filled
+    is_beside, has_header = column not in table.area.columns, (table.area.top, column) in filled
     if (
         # Row by row it reads a list elsewhere, so each cell belongs to its own row.
         relative != _on_sheet(table, relative)
@@ -133,9 +138,13 @@ def _fill(
         or (len(body) == 1 and not (has_header and (relative or "[" in text)) and is_beside)
     ):
         return None
-    rows = {row for row in body if texts.get(row) == text}
-    below = body.stop
-    while texts.get(below) == text:
-        rows.add(below)
-        below += 1
-    return Fill(formula, rows)
+    last = table.area.bottom
+    while texts.get(last + 1) == text:
+        last += 1
+    # One that runs on below the table keeps its spare rows.
+    bottom = max(last, new.bottom + 1) if last > table.area.bottom else new.bottom
+    old = Area(first, column, last, column)
+    where = f"{table.sheet}!{cell_name(first, column)} and below"
+    formula = Written(where, text, sheet, (first, column), is_filled=True)
+    rows = {row for row in old.rows if texts.get(row) == text}
+    return Filling(sheet, old, old._replace(bottom=bottom), formula, rows)

@@ -46,8 +46,16 @@ def write_archive(stream: BinaryIO, entries: Sequence[tuple[str, Packed]]) -> No
             raise WorkbookError("The workbook would pass the limit of 4 GB or of 65,534 parts.")
         described = struct.pack(
             "<5H3I2H",
-            *(_VERSION, 0 if name.isascii() else _UTF8_NAME, entry.method, _TIME, _DATE),
-            *(entry.checksum, length, entry.size, len(encoded), 0),
+            _VERSION,
+            0 if name.isascii() else _UTF8_NAME,
+            entry.method,
+            _TIME,
+            _DATE,
+            entry.checksum,
+            length,
+            entry.size,
+            len(encoded),
+            0,  # The length of an extra field.
         )
         stream.write(b"PK\x03\x04" + described + encoded)
         stream.writelines(entry.pieces)

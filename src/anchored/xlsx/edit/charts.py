@@ -1,7 +1,6 @@
 """The series of charts, each with a copy of the values that it last showed."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from anchored.xlsx.edit.editor import Editor
 from anchored.xlsx.markup import Node
@@ -14,20 +13,17 @@ _HOLDERS = ("numRef", "strRef", "multiLvlStrRef", "numDim", "strDim", "datalabel
 _COPIES = ("numCache", "strCache", "multiLvlStrCache", "lvl", "dlblRangeCache")
 
 
-class Series(NamedTuple):
-    holder: Node
-    formula: Node
-
-    def forget_values(self) -> None:
-        """A spreadsheet then draws from the cells, and no preview shows the old values."""
-        self.holder.remove(*(each for each in self.holder.children() if each.tag in _COPIES))
-
-
-def chart_series(editor: Editor) -> Iterator[Series]:
+def chart_references(editor: Editor) -> Iterator[tuple[str, Node]]:
+    """The formula of each name, set of labels and set of values, and the element that holds it."""
     for part in editor.parts_typed(*_CHART_TYPES):
         for holder in editor.xml(part).descendants(*_HOLDERS):
             if formula := holder.child("f"):
-                yield Series(holder, formula)
+                yield formula.text, holder
+
+
+def forget_values(holder: Node) -> None:
+    """A spreadsheet then draws from the cells, and no preview shows the old values."""
+    holder.remove(*(each for each in holder.children() if each.tag in _COPIES))
 
 
 def chart_formulas(editor: Editor) -> Iterator[list[Node]]:

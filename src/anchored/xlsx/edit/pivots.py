@@ -28,15 +28,14 @@ class Pivot(NamedTuple):
 
 def pivots_of(book: Book) -> Iterator[Pivot]:
     package = book.package
-    for sheet in book.sheets:
-        for part in package.related(sheet.part, "pivotTable") if sheet.part else []:
-            location = package.xml(part).find("{*}location")
-            if location is None or not (area := parse_area(location.get("ref", ""))):
-                continue
-            for cache_part in package.related(part, "pivotCacheDefinition"):
-                sources = package.xml(cache_part).iterfind("{*}cacheSource//*")
-                formulas = filter(None, (_formula(each.attrib) for each in sources))
-                yield Pivot(sheet.name, area, cache_part, ",".join(formulas))
+    for sheet, part in book.parts_on_sheets("pivotTable"):
+        location = package.xml(part).find("{*}location")
+        if location is None or not (area := parse_area(location.get("ref", ""))):
+            continue
+        for cache_part in package.related(part, "pivotCacheDefinition"):
+            sources = package.xml(cache_part).iterfind("{*}cacheSource//*")
+            formulas = filter(None, (_formula(each.attrib) for each in sources))
+            yield Pivot(sheet.name, area, cache_part, ",".join(formulas))
 
 
 def _formula(source: dict[str, str]) -> str:

@@ -3,9 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from anchored.xlsx.edit.editor import Editor
+from anchored.xlsx.edit.book_editor import BookEditor
 from anchored.xlsx.markup import MAIN, Node, element, next_number, parse
-from anchored.xlsx.read.book import Book
 
 _ORDER = (
     *("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs"),
@@ -38,8 +37,8 @@ class Style(NamedTuple):
 
 
 class Styles:
-    def __init__(self, editor: Editor, book: Book) -> None:
-        self._editor, self._book = editor, book
+    def __init__(self, editor: BookEditor) -> None:
+        self._editor = editor
         self._known: dict[Style, int] = {}
 
     def cell(self, style: Style) -> int:
@@ -50,18 +49,19 @@ class Styles:
 
     def highlight(self, style: Style) -> int:
         """The number that a conditional format's `dxfId` takes."""
-        font = element("font", _emphasis(style)) if style.bold or style.colour else ""
+        emphasis = "<b/>" * style.bold + _colour("color", style.colour)
+        font = element("font", emphasis) if emphasis else ""
         fill = f"<fill><patternFill>{_colour('bgColor', style.fill)}</patternFill></fill>"
         return self._position("dxfs", element("dxf", font + (fill if style.fill else "")))
 
     @cached_property
     def _root(self) -> Node:
-        parts = self._book.package.related(self._book.part, "styles")
-        empty = element("styleSheet", xmlns=MAIN)
+        editor, owner = self._editor, self._editor.book.part
+        parts = editor.package.related(owner, "styles")
         # Some readers look for this part by its usual name alone.
-        name = "xl/styles{}.xml" if "xl/styles.xml" in self._editor else "xl/styles.xml"
-        part = parts or self._editor.add(self._book.part, "styles", name, empty)
-        return self._editor.xml(part[0])
+        name = "xl/styles{}.xml" if "xl/styles.xml" in editor else "xl/styles.xml"
+        part = parts or editor.add(owner, "styles", name, element("styleSheet", xmlns=MAIN))
+        return editor.xml(part[0])
 
     def _cell_format(self, style: Style) -> str:
         for tag in _DEFAULTS:
@@ -97,7 +97,7 @@ class Styles:
                 element(tag, val=n.get("val")) for tag in tags if (n := usual.child(tag))
             )
 
-        bold = "<b/>" if style.bold else ""
+        bold = "<b/>" * style.bold
         typeface = copied("name", "family", "charset", "scheme")
         return element("font", bold + copied("sz") + _colour("color", style.colour) + typeface)
 
@@ -144,10 +144,6 @@ def _same(one: Node, other: Node) -> bool:
         and one.attributes == other.attributes
         and all(map(_same, ones, others))
     )
-
-
-def _emphasis(style: Style) -> str:
-    return ("<b/>" if style.bold else "") + _colour("color", style.colour)
 
 
 def _colour(tag: str, colour: str | None) -> str:

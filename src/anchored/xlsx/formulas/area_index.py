@@ -24,7 +24,9 @@ class AreaIndex:
     def add(self, area: Area, number: int) -> None:
         if area not in self._numbers:
             self._numbers[area] = []
-            runs = product(_runs(area.top, area.bottom), _runs(area.left, area.right))
+            runs = product(
+                _aligned_runs(area.top, area.bottom), _aligned_runs(area.left, area.right)
+            )
             for (height, row), (width, column) in runs:
                 self._tiles[height, width].setdefault((row, column), []).append(area)
         self._numbers[area].append(number)
@@ -45,7 +47,7 @@ class AreaIndex:
         return [number for each in found for number in self._numbers.pop(each, ())]
 
 
-def _runs(first: int, last: int) -> Iterator[tuple[int, int]]:
+def _aligned_runs(first: int, last: int) -> Iterator[tuple[int, int]]:
     """Cut rows or columns into runs: each one's size as a power of two, and its place."""
     start, end, power = first - 1, last, 0
     while start < end:

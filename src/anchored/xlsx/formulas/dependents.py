@@ -4,11 +4,11 @@ Where a formula's text cannot settle what it reads, as with OFFSET, it counts as
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from anchored.xlsx.addresses import MAX_COLUMNS, MAX_ROWS, WHOLE_SHEET, Area
+from anchored.xlsx.addresses import MAX_COLUMNS, MAX_ROWS, WHOLE_SHEET, Area, Place
 from anchored.xlsx.formulas.area_index import AreaIndex
 from anchored.xlsx.formulas.references import Name, Range, References, references_in
 from anchored.xlsx.formulas.tokens import tokens
@@ -57,7 +57,7 @@ def _may_read_any_sheet(formula: str) -> bool:
 def reached_readers(
     book: Book,
     readers: Sequence[Reader],
-    changed: Iterable[tuple[str, Area]] = (),
+    changed: Iterable[Place] = (),
     functions: Collection[str] = (),
 ) -> set[int]:
     """The positions of the readers that depend on the changed areas, or on these functions."""
@@ -93,7 +93,7 @@ class _Graph:
             for number, each in enumerate(book.defined_names, first_name)
         }
         self._parsed = lru_cache(4096)(references_in)
-        self._headers = cache(self._read_headers)
+        self._table_area = cache(_table_area)
         self._texts_on = cache(self._read_texts)
         self._targets = cache(self._spelled_targets)
 
@@ -165,7 +165,7 @@ class _Graph:
     def _spelled_targets(self, texts: Iterable[str]) -> set[str]:
         """The sheets, tables and names that these texts could begin a reference to."""
         known = {*self._sheets, *self._tables, *(name for _, name in self._names)}
-        return known.intersection(_beginnings(texts))
+        return known.intersection(map(_beginning, texts))
 
     def _read_texts(self, name: str) -> set[str]:
         sheet = self._book.sheet(name)
@@ -173,17 +173,15 @@ class _Graph:
             return set()
         return self._spelled_targets(self._book.cells(sheet).text.compact().texts)
 
-    def _table_area(self, table: ListTable, columns: Sequence[str]) -> Area:
-        # One row more, for any totals.
-        area = table.area._replace(bottom=min(table.area.bottom + 1, MAX_ROWS))
-        places = [self._headers(table.part).get(column, -1) for column in columns]
-        if not places or min(places) < 0:
-            return area
-        return area._replace(left=area.left + min(places), right=area.left + max(places))
 
-    def _read_headers(self, part: str) -> dict[str, int]:
-        columns = self._book.package.xml(part).iterfind("{*}tableColumns/{*}tableColumn")
-        return {column.get("name", "").lower(): place for place, column in enumerate(columns)}
+def _table_area(table: ListTable, columns: tuple[str, ...]) -> Area:
+    # One row more, for any totals.
+    area = table.area._replace(bottom=min(table.area.bottom + 1, MAX_ROWS))
+    numbers = {name.lower(): at for at, name in enumerate(table.column_names, area.left)}
+    if not columns or not numbers.keys() >= set(columns):
+        return area
+    named = [numbers[name] for name in columns]
+    return area._replace(left=min(named), right=max(named))
 
 
 def _anywhere(cells: Range) -> Area:
@@ -196,6 +194,5 @@ def _anywhere(cells: Range) -> Area:
     return area
 
 
-def _beginnings(texts: Iterable[str]) -> Iterator[str]:
-    for text in texts:
-        yield text.lower().partition("!")[0].partition("[")[0].strip("='").replace("''", "'")
+def _beginning(text: str) -> str:
+    return text.lower().partition("!")[0].partition("[")[0].strip("='").replace("''", "'")

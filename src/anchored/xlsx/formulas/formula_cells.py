@@ -6,19 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from anchored.xlsx.addresses import Area, parse_area
+from anchored.xlsx.addresses import Area, RowSweep, parse_area
+from anchored.xlsx.edit.sheet.loose_cells import without_result_type
 from anchored.xlsx.edit.sheet.sheet_data import SheetData, Span
-from anchored.xlsx.formulas.area_index import AreaIndex
 from anchored.xlsx.formulas.references import shifted
-from anchored.xlsx.markup import (
-    IN_TAG,
-    PREFIX,
-    attributes_of,
-    element,
-    text_of,
-    with_attribute,
-    with_prefix,
-)
+from anchored.xlsx.markup import IN_TAG, PREFIX, attributes_of, element, text_of, with_prefix
 from anchored.xlsx.text import escape
 
 _RESULT = re.compile(rf"<({PREFIX}(?:v|is))(?=[\s/>]){IN_TAG}(?:(?<=/)>|>.*?</\1\s*>)", re.DOTALL)
@@ -50,7 +42,6 @@ class SheetFormulas:
     """Edits gather until `edited` is asked for. Raises ValueError where the XML is broken."""
 
     def __init__(self, xml: str) -> None:
-        self.xml = xml
         self._data = data = SheetData(xml)
         tag = re.escape(data.prefix) + "f"
         self._formula = re.compile(
@@ -66,11 +57,11 @@ class SheetFormulas:
         for row, cell, formula in self._formula_elements():
             attributes = attributes_of(formula[1]) if formula[1] else {}
             kind, text = attributes.get("t", "normal"), text_of(formula[2] or "")
-            here = Area(row, cell.number, row, cell.number)
+            here = Area.of_cell(row, cell.number)
             group = (parse_area(attributes["ref"]) if "ref" in attributes else None) or here
             area = group if kind in ("array", "dataTable") else here
-            spans = range(*formula.span()), range(*formula.span(2))
-            each = FormulaCell(area, text, (0, 0), kind, group, cell, *spans)
+            element_at, text_at = range(*formula.span()), range(*formula.span(2))
+            each = FormulaCell(area, text, (0, 0), kind, group, cell, element_at, text_at)
             if kind == "dataTable":
                 each = each._replace(written=_data_table_inputs(area), text_at=range(0))
             elif kind == "shared" and text:
@@ -106,17 +97,21 @@ class SheetFormulas:
         """A spreadsheet then has to calculate these cells, and no reader sees a stale number."""
         for cell in cells:
             self._forget(cell.cell)
-        if arrays := [cell.area for cell in cells if cell.area[:2] != cell.area[2:]]:
+        if arrays := [cell.area for cell in cells if not cell.area.is_one_cell]:
             for span in self._cells_in(arrays):
                 self._forget(span)
 
-    def edited(self) -> str | None:
-        """The sheet's XML, or None where nothing has changed."""
+    @property
+    def has_edits(self) -> bool:
+        return bool(self._edits)
+
+    def edited(self) -> str:
+        """The sheet's XML as it now stands."""
         pieces, position = [], 0
         for start, (end, replacement) in sorted(self._edits.items()):
             pieces += [self._data.xml[position:start], replacement]
             position = end
-        return "".join([*pieces, self._data.xml[position:]]) if pieces else None
+        return "".join([*pieces, self._data.xml[position:]])
 
     @cached_property
     def _sharing(self) -> dict[tuple[Area, str], list[FormulaCell]]:
@@ -140,13 +135,9 @@ class SheetFormulas:
                 yield row.number, data.cell_around(row, formula.start()), formula
 
     def _cells_in(self, areas: list[Area]) -> Iterator[Span]:
-        starting = AreaIndex()
-        for number, area in enumerate(areas):
-            starting.add(area._replace(left=1, right=1), number)
-        crossing: list[Area] = []
+        sweep = RowSweep(areas)
         for row in self._data.rows():
-            crossing = [area for area in crossing if area.bottom >= row.number]
-            crossing += [areas[each] for each in starting.take(Area(row.number, 1, row.number, 1))]
+            crossing = [areas[at] for at in sweep.positions_on(row.number)]
             for cell in self._data.cells(row) if crossing else ():
                 if any(area.left <= cell.number <= area.right for area in crossing):
                     yield cell
@@ -154,10 +145,7 @@ class SheetFormulas:
     def _forget(self, cell: Span) -> None:
         for result in _RESULT.finditer(self._data.xml, cell.content_start, cell.content_end):
             self._edits[result.start()] = result.end(), ""
-            # These say what the result was: its type, and any picture or rich value.
-            opening = with_attribute(
-                with_attribute(self._data.opening(cell), "t", None), "vm", None
-            )
+            opening = without_result_type(self._data.opening(cell))
             self._edits[cell.start] = cell.content_start, opening
 
 

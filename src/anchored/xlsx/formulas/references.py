@@ -5,7 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from anchored.xlsx.addresses import MAX_COLUMNS, MAX_ROWS, Area, column_letters, column_number
-from anchored.xlsx.formulas.tokens import IN_BRACKETS, Token, sheet_of, tokens
+from anchored.xlsx.formulas.tokens import (
+    IN_BRACKETS,
+    Token,
+    sheet_of,
+    sheet_prefix,
+    tokens,
+    with_tokens,
+)
 
 _CORNER = re.compile(r"(\$(?=[A-Za-z]))?([A-Za-z]*)(\$?)([0-9]*)")
 _TABLE_COLUMN = re.compile(rf"\[(?!#)({IN_BRACKETS}++)\]")
@@ -100,12 +107,13 @@ def references_in(formula: str) -> References:
 
 def shifted(formula: str, rows: int, columns: int = 0) -> str:
     """The formula as it reads when copied this far down and to the right."""
-    pieces, position = [], 0
-    for token in tokens(formula):
+
+    def moved(token: Token) -> str:
         if (old := range_of(token)) and (new := old.shifted(rows, columns)) != old:
-            pieces += [formula[position : token.start("range")], str(new)]
-            position = token.end()
-    return "".join([*pieces, formula[position:]])
+            return f"{sheet_prefix(token)}{new}"
+        return token[0]
+
+    return with_tokens(formula, moved)
 
 
 def on_sheet(sheet: str, reference: str) -> str:

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from anchored.xlsx.addresses import Spot
+from anchored.xlsx.addresses import Area, Position, Spot, cell_name
+from anchored.xlsx.edit.book_editor import BookEditor
 from anchored.xlsx.edit.charts import chart_formulas
-from anchored.xlsx.edit.editor import Editor
 from anchored.xlsx.edit.pivots import Pivot
 from anchored.xlsx.formulas.references import on_sheet
 from anchored.xlsx.markup import Node
-from anchored.xlsx.read.book import Book
 
 
 class Written(NamedTuple):
@@ -21,8 +20,8 @@ class Written(NamedTuple):
     text: str
     # In lower case: the sheet that a bare address in it means.
     sheet: str | None = None
-    # Its row and column. None for a name, a chart, a pivot or a rule.
-    cell: tuple[int, int] | None = None
+    # None for a name, a chart, a pivot or a rule.
+    cell: Position | None = None
     # It serves many rows, so an address without "$" is relative to each.
     is_filled: bool = False
     # The height of an array formula that cannot spill further.
@@ -34,8 +33,15 @@ class Written(NamedTuple):
 
 
 # A formula, and how to give it a new text.
-Site: TypeAlias = tuple[Written, Callable[[str], None]]
+Site: TypeAlias = tuple[Written, Callable[[str], object]]
 _BETWEEN = ",\t"
+
+
+def of_cell(sheet: str, area: Area, text: str, can_spill: bool) -> Written:
+    """`area` is the cell, or all that its array formula fills."""
+    where, cell = f"{sheet}!{cell_name(area.top, area.left)}", (area.top, area.left)
+    is_fixed = area.bottom > area.top and not can_spill
+    return Written(where, text, sheet.lower(), cell, array_rows=len(area.rows) if is_fixed else 0)
 
 
 def of_name(name: str, text: str) -> Written:
@@ -43,20 +49,23 @@ def of_name(name: str, text: str) -> Written:
     return Written(f"the name {name}", text, is_filled=True)
 
 
-def sites_outside_cells(editor: Editor, book: Book, pivots: Iterable[Pivot]) -> Iterator[Site]:
-    for name in editor.xml(book.part).descendants("definedName"):
+def sites_outside_cells(editor: BookEditor, pivots: Iterable[Pivot]) -> Iterator[Site]:
+    for name in editor.xml(editor.book.part).descendants("definedName"):
         yield of_name(name.get("name"), name.text), partial(setattr, name, "text")
     for nodes in chart_formulas(editor):
         # As Excel shows it, which also says that the labels and the values are paired.
         text = f"SERIES({_BETWEEN.join(each.text for each in nodes)})"
         yield Written("a chart", text), partial(_set_series, nodes)
-    for table in book.tables:
-        for node in editor.xml(table.part).descendants("calculatedColumnFormula"):
-            where, sheet = f"the table {table.name}", table.sheet.name.lower()
+    for table in editor.book.tables:
+        root = editor.xml(table.part)
+        where, sheet = f"the table {table.name}", table.sheet.name.lower()
+        for node in root.descendants("calculatedColumnFormula"):
             yield Written(where, node.text, sheet, is_filled=True), partial(setattr, node, "text")
-        for node in editor.xml(table.part).descendants("totalsRowFormula"):
-            where, sheet = f"the totals of the table {table.name}", table.sheet.name.lower()
-            yield Written(where, node.text, sheet), partial(setattr, node, "text")
+        for node in root.descendants("totalsRowFormula"):
+            yield (
+                Written(f"the totals of {where}", node.text, sheet),
+                partial(setattr, node, "text"),
+            )
     for pivot in pivots:
         for source in pivot.ranges(editor):
             text = on_sheet(source.get("sheet"), source.get("ref"))

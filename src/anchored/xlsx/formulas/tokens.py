@@ -1,7 +1,7 @@
 """The one tokeniser of formulas. It reads any text, and passes over nothing but spaces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
@@ -29,6 +29,16 @@ Token: TypeAlias = re.Match[str]
 
 def tokens(formula: str) -> Iterator[Token]:
     return _TOKEN.finditer(formula)
+
+
+def with_tokens(formula: str, text_for: Callable[[Token], str]) -> str:
+    """The formula with each token replaced, and its spaces as they were."""
+    return _TOKEN.sub(text_for, formula)
+
+
+def sheet_prefix(token: Token) -> str:
+    """What a range has before its address, such as "Model!"."""
+    return token[0].removesuffix(token["range"])
 
 
 def sheet_of(token: Token) -> str | None:

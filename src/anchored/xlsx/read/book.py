@@ -1,6 +1,7 @@
 """A workbook's sheets, names, tables and cell values, for reading."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -42,6 +43,9 @@ class ListTable(NamedTuple):
     part: str
     # Its header and data, without a totals row.
     area: Area
+    column_names: tuple[str, ...]
+    has_header: bool
+    has_totals: bool
 
 
 class Book:
@@ -84,16 +88,13 @@ class Book:
 
     @cached_property
     def tables(self) -> list[ListTable]:
-        found = []
+        return [self._read_table(sheet, part) for sheet, part in self.parts_on_sheets("table")]
+
+    def parts_on_sheets(self, kind: str) -> Iterator[tuple[Sheet, str]]:
+        """The parts of a kind such as "table", each with its sheet."""
         for sheet in self.sheets:
-            for part in self.package.related(sheet.part, "table") if sheet.part else []:
-                table = self.package.xml(part)
-                area = parse_area(table.get("ref", ""))
-                if area is None:
-                    raise self.package.damaged(part, "names no range")
-                area = area._replace(bottom=area.bottom - (_number(table, "totalsRowCount") or 0))
-                found.append(ListTable(table.get("displayName", ""), sheet, part, area))
-        return found
+            for part in self.package.related(sheet.part, kind) if sheet.part else []:
+                yield sheet, part
 
     def defined_name(self, name: str) -> DefinedName | None:
         """The workbook's name or, failing that, the one sheet's that has it."""
@@ -174,6 +175,22 @@ class Book:
     def merged_areas(self, sheet: Sheet) -> list[Area]:
         found = re.findall(rb"""mergeCell\s+ref=["']([A-Z0-9:]+)""", self.cells(sheet).ending)
         return [area for each in found if (area := parse_area(each.decode()))]
+
+    def _read_table(self, sheet: Sheet, part: str) -> ListTable:
+        table = self.package.xml(part)
+        area = parse_area(table.get("ref", ""))
+        if area is None:
+            raise self.package.damaged(part, "names no range")
+        columns = table.iterfind("{*}tableColumns/{*}tableColumn")
+        return ListTable(
+            table.get("displayName", ""),
+            sheet,
+            part,
+            area._replace(bottom=area.bottom - (_number(table, "totalsRowCount") or 0)),
+            column_names=tuple(each.get("name", "") for each in columns),
+            has_header=table.get("headerRowCount") != "0",
+            has_totals=table.get("totalsRowCount", "0") != "0",
+        )
 
     def _is_on(self, tag: str, attribute: str) -> bool:
         return any(is_on(each.get(attribute)) for each in self._root.iterfind("{*}" + tag))

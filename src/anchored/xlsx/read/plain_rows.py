@@ -46,14 +46,14 @@ def _parse(data: bytes, with_blanks: bool) -> StoredCells:
     tags = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("<"))
     heads = words[tags]
     cells, row_tags = np.flatnonzero(_begin(heads, b"<c")), np.flatnonzero(_begin(heads, b"<row"))
-    _require(np.array(len(row_tags) > 0))
+    _require(len(row_tags) > 0)
 
     row, column, style, kind, is_open = _attributes(words, tags[cells] + 2)
     is_counted = not (len(row) and row.all())
     numbered = tags[row_tags if is_counted else row_tags[-1:]]
     row_numbers = _row_numbers(data, words, numbered)
     is_unnumbered = not row_numbers.any()
-    _require(np.array(not row.any() and is_counted if is_unnumbered else row_numbers.all()))
+    _require((is_counted and not row.any()) if is_unnumbered else row_numbers.all())
     if is_unnumbered:
         row_numbers = np.arange(1, len(row_tags) + 1, dtype=np.int32)
     if is_counted:
@@ -67,7 +67,7 @@ def _parse(data: bytes, with_blanks: bool) -> StoredCells:
     # Every tag must be accounted for, so that nothing unknown is passed over.
     explained = np.where(is_open, after - cells + 1, 1).sum() + len(row_tags)
     explained += _begin(heads, b"</row>").sum() + _PADDING.count(b"<")
-    _require(np.array(explained == len(tags)))
+    _require(explained == len(tags))
 
     holds = _HOLDS[kind]
     is_empty = ~has_value | (start == end)
@@ -256,6 +256,6 @@ def _begin(words: Words, prefix: bytes) -> Flags:
     return np.asarray(words & mask == np.uint64(int.from_bytes(prefix[:8], "little")))
 
 
-def _require(condition: Flags) -> None:
-    if not condition.all():
+def _require(condition: Flags | np.bool_ | bool) -> None:
+    if not np.all(condition):
         raise NotPlainError

@@ -4,18 +4,16 @@ import codecs
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
-from xml.parsers.expat import ExpatError
+from itertools import chain, islice
 
 import numpy as np
 
 from anchored.base.blocks import THREADS
 from anchored.base.columns import Flags, Floats, Integers, Labels
-from anchored.xlsx.addresses import MAX_COLUMNS, MAX_ROWS, Area
+from anchored.xlsx.addresses import MAX_COLUMNS, MAX_ROWS, Area, Position
 from anchored.xlsx.package import Package
 from anchored.xlsx.read.gists import gists_in, gists_in_rows
 from anchored.xlsx.read.plain_rows import NotPlainError, parse_plain_rows
@@ -49,8 +47,7 @@ class SheetCells:
     @cached_property
     def is_blank(self) -> Flags:
         """For cells that were kept for their formats."""
-        is_empty = np.array([not text for text in self.text.texts])[self.text.codes]
-        return np.asarray(is_empty & np.isnan(self.number) & ~self.formula)
+        return np.asarray(~self.text.where(bool) & np.isnan(self.number) & ~self.formula)
 
     def inside(self, area: Area) -> Integers:
         """The positions of the cells in an area."""
@@ -61,11 +58,11 @@ class SheetCells:
         number = float(self.number[position])
         return self.text.at(position) if np.isnan(number) else number
 
-    def values(self, area: Area) -> dict[tuple[int, int], float | str]:
+    def values(self, area: Area) -> dict[Position, float | str]:
         """By row and column, for a small area."""
         return self.values_at(self.inside(area))
 
-    def values_at(self, positions: Integers) -> dict[tuple[int, int], float | str]:
+    def values_at(self, positions: Integers) -> dict[Position, float | str]:
         found = positions.tolist()
         return {(int(self.row[at]), int(self.column[at])): self.value(at) for at in found}
 
@@ -81,7 +78,7 @@ class SheetCells:
 def scan_sheet(
     package: Package, part: str, shared_strings: Sequence[str], with_blanks: bool = False
 ) -> SheetCells:
-    with _reading(package, part):
+    with package.reading_sheet(part):
         rows, gists = _Rows(package.chunks(part)), set[str]()
         runs = list(_parsed_runs(rows, with_blanks, gists))
         return _joined(runs, shared_strings, gists | gists_in(rows.ending), rows.ending)
@@ -89,30 +86,21 @@ def scan_sheet(
 
 def scan_gists(package: Package, part: str) -> set[str]:
     """Those of `scan_sheet`, without the cost of reading the cells."""
-    with _reading(package, part):
+    with package.reading_sheet(part):
         rows = _Rows(package.chunks(part))
         return {each for run in rows for each in gists_in_rows(run)} | gists_in(rows.ending)
-
-
-@contextmanager
-def _reading(package: Package, part: str) -> Iterator[None]:
-    try:
-        yield
-    except (ExpatError, ValueError, OverflowError) as error:
-        raise package.damaged(part, f"cannot be read as a sheet ({error})") from error
 
 
 def _parsed_runs(
     runs_of_rows: Iterable[bytes], with_blanks: bool, gists: set[str]
 ) -> Iterator[StoredCells]:
-    last_row, runs = 0, iter(runs_of_rows)
-    waiting: deque[tuple[bytes, Future[StoredCells]]] = deque()
+    """Adds to `gists`. A few runs are parsed ahead, so that the sheet is never whole in memory."""
+    last_row = 0
     with ThreadPoolExecutor(THREADS) as pool:
-        while True:
-            while len(waiting) <= THREADS and (rows := next(runs, None)) is not None:
-                waiting.append((rows, pool.submit(parse_plain_rows, rows, with_blanks)))
-            if not waiting:
-                return
+        coming = ((rows, pool.submit(parse_plain_rows, rows, with_blanks)) for rows in runs_of_rows)
+        waiting = deque(islice(coming, THREADS))
+        while waiting:
+            waiting.extend(islice(coming, 1))
             rows, plain = waiting.popleft()
             try:
                 parsed = plain.result().counted_from(last_row)
@@ -174,7 +162,8 @@ def _joined(
 ) -> SheetCells:
     runs = runs or [parse_any_rows(b"", 0)]
     row, column, style, formula, holds, number = (
-        np.concatenate(arrays) for arrays in zip(*(run[:6] for run in runs), strict=True)
+        np.concatenate([getattr(run, name) for run in runs])
+        for name in ("row", "column", "style", "formula", "holds", "number")
     )
     if ((row < 1) | (row > MAX_ROWS) | (column < 1) | (column > MAX_COLUMNS)).any():
         raise ValueError(f"a cell lies past Excel's {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")

@@ -1,7 +1,6 @@
 """Columns as the cells of a sheet. Text is inline, and a number is its shortest exact form."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -57,20 +56,17 @@ def check_fits(area: Area) -> None:
         )
 
 
-def cells_by_row(
-    block: Block, date1904: bool = False, shared_ids: Iterator[int] | None = None
-) -> Iterator[str]:
+def cells_by_row(block: Block, date1904: bool, shared_ids: Iterator[int]) -> Iterator[str]:
     """The `c` elements of each row. `shared_ids` numbers the filled formulas of one sheet."""
     area = block.area
     check_fits(area)
-    ids = count() if shared_ids is None else shared_ids
     formulas = [
-        _formula_elements(column.formula, area._replace(left=at, right=at), ids)
+        _formula_elements(column.formula, area._replace(left=at, right=at), shared_ids)
         for at, column in enumerate(block.columns, area.left)
     ]
-    openings = [f'<c r="{column_letters(at)}' for at in range(area.left, area.right + 1)] + [""]
-    for start in range(0, area.bottom - area.top + 1, _ROWS_AT_ONCE):
-        rows = range(area.top, area.bottom + 1)[start : start + _ROWS_AT_ONCE]
+    openings = [f'<c r="{column_letters(at)}' for at in area.columns] + [""]
+    for start in range(0, len(area.rows), _ROWS_AT_ONCE):
+        rows = area.rows[start : start + _ROWS_AT_ONCE]
         # Each piece runs from one cell's row number to the next cell's, so one join makes a row.
         pieces = [[openings[0]] * len(rows)]
         for column, (first, rest), opening in zip(

@@ -1,17 +1,14 @@
 """The comments of a sheet. Each has a text, a box in a drawing and, if it is threaded, replies."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
-from typing import TypeAlias
 
-from anchored.xlsx.addresses import cell_name, parse_area
+from anchored.xlsx.addresses import Position, Spot, cell_name, parse_area
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.markup import MAIN, PREFIX, Node, element, link
 from anchored.xlsx.text import escape
-
-# From a sheet, a row and a column to the same.
-Destination: TypeAlias = Callable[[Worksheet, int, int], tuple[Worksheet, int, int]]
 
 _THREADS = "http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments"
 _THREADS_LINK = "http://schemas.microsoft.com/office/2017/10/relationships/threadedComment"
@@ -31,41 +28,42 @@ _BOX_TYPE = (
 _IDS_IN_A_DRAWING = 1024
 
 
-def commented_cells(sheet: Worksheet) -> Iterator[tuple[int, int]]:
-    for _, _, row, column in _nodes(sheet, "comments", "comment"):
-        yield row, column
+def commented_cells(sheet: Worksheet) -> list[Position]:
+    return [cell for _, _, cell in _nodes(sheet, "comments", "comment")]
 
 
-def move_comments(sheets: Sequence[Worksheet], destination: Destination) -> None:
+def move_comments(sheets: Mapping[str, Worksheet], destination: Callable[[Spot], Spot]) -> None:
+    """`sheets` is by lower-case name."""
     found = [
-        (sheet, *each)
-        for sheet in sheets
+        (root, node, Spot(name, *cell))
+        for name, sheet in sheets.items()
         for kind, tag in (("comments", "comment"), ("threadedComment", "threadedComment"))
-        for each in _nodes(sheet, kind, tag)
+        for root, node, cell in _nodes(sheet, kind, tag)
     ]
-    arriving: dict[Worksheet, list[tuple[int, int]]] = {sheet: [] for sheet in sheets}
-    for sheet, root, node, row, column in found:
-        target, new_row, new_column = destination(sheet, row, column)
-        if (new_row, new_column) != (row, column):
-            node.set("ref", cell_name(new_row, new_column))
-        if target is sheet:
+    arriving: dict[str, list[Spot]] = {name: [] for name in sheets}
+    for root, node, old in found:
+        new = destination(old)
+        if new != old:
+            node.set("ref", cell_name(new.row, new.column))
+        if new.sheet == old.sheet:
             continue
         (root.child("commentList") or root).remove(node)
         if node.tag == "comment":
-            _add_comment(target, node, list(root.descendants("author")))
-            arriving[target].append((new_row, new_column))
+            _add_comment(sheets[new.sheet], node, list(root.descendants("author")))
+            arriving[new.sheet].append(new)
         else:
-            _threads(target).add(node.portable())
-    for sheet in sheets:
-        _move_boxes(sheet, destination, arriving[sheet])
+            _threads(sheets[new.sheet]).add(node.portable())
+    for name, sheet in sheets.items():
+        _move_boxes(sheet, partial(_moved_box, name, destination), arriving[name])
 
 
-def _nodes(sheet: Worksheet, kind: str, tag: str) -> Iterator[tuple[Node, Node, int, int]]:
+def _nodes(sheet: Worksheet, kind: str, tag: str) -> Iterator[tuple[Node, Node, Position]]:
+    """Each comment or reply, with the root of its part and its cell."""
     for part in sheet.editor.related(sheet.part, kind):
         root = sheet.editor.xml(part)
         for node in root.descendants(tag):
             if area := parse_area(node.get("ref")):
-                yield root, node, area.top, area.left
+                yield root, node, (area.top, area.left)
 
 
 def _add_comment(sheet: Worksheet, comment: Node, old_authors: Sequence[Node]) -> None:
@@ -92,19 +90,17 @@ def _threads(sheet: Worksheet) -> Node:
     return sheet.editor.xml(parts[0])
 
 
-def _move_boxes(
-    sheet: Worksheet, destination: Destination, arriving: Sequence[tuple[int, int]]
-) -> None:
+def _move_boxes(sheet: Worksheet, moved: Callable[[str], str], arriving: Sequence[Spot]) -> None:
     part = _drawing(sheet, is_needed=bool(arriving))
     if part is None:
         return
     before = sheet.editor.text(part)
-    text = _BOX.sub(lambda box: _moved_box(box[0], sheet, destination), before)
+    text = _BOX.sub(lambda box: moved(box[0]), before)
     if arriving:
         first = max(map(int, re.findall(r'data="([0-9]+)', before)), default=1) * _IDS_IN_A_DRAWING
         ids = count(max([first, *map(int, re.findall("_x0000_s([0-9]+)", before))]) + 1)
         added = "" if "_x0000_t202" in text else _BOX_TYPE
-        added += "".join(_new_box(next(ids), row, column) for row, column in arriving)
+        added += "".join(_new_box(next(ids), each.row, each.column) for each in arriving)
         text = text.replace("</xml>", f"{added}</xml>")
     if text != before:
         sheet.editor.replace(part, text.encode())
@@ -117,7 +113,8 @@ def _drawing(sheet: Worksheet, is_needed: bool) -> str | None:
     if not is_needed:
         return None
     # Each drawing of a workbook numbers its boxes in a block of its own.
-    others = "".join(editor.package.read(name).decode("latin-1") for name in _drawings(sheet))
+    drawings = (e.filename for e in editor.package.entries if e.filename.lower().endswith(".vml"))
+    others = "".join(editor.package.read(name).decode("latin-1") for name in drawings)
     block = max(map(int, re.findall(r'data="(?:[0-9]+,)*([0-9]+)"', others)), default=0) + 1
     layout = f'<o:shapelayout v:ext="edit"><o:idmap v:ext="edit" data="{block}"/></o:shapelayout>'
     xml, name = f"<xml {_NAMESPACES}>{layout}</xml>", "xl/drawings/vmlDrawing{}.vml"
@@ -126,20 +123,16 @@ def _drawing(sheet: Worksheet, is_needed: bool) -> str | None:
     return part
 
 
-def _drawings(sheet: Worksheet) -> list[str]:
-    names = (entry.filename for entry in sheet.editor.package.entries)
-    return [name for name in names if name.lower().endswith(".vml")]
-
-
-def _moved_box(box: str, sheet: Worksheet, destination: Destination) -> str:
+def _moved_box(sheet: str, destination: Callable[[Spot], Spot], box: str) -> str:
     """The box's own row and column count from 0."""
     row, column = (re.search(rf"<{PREFIX}{tag}>\s*([0-9]+)", box) for tag in ("Row", "Column"))
     if not (row and column and re.search("ObjectType=.Note", box)):
         return box
-    target, new_row, new_column = destination(sheet, int(row[1]) + 1, int(column[1]) + 1)
-    if target is not sheet:
+    old = Spot(sheet, int(row[1]) + 1, int(column[1]) + 1)
+    new = destination(old)
+    if new.sheet != sheet:
         return ""
-    down, across = new_row - 1 - int(row[1]), new_column - 1 - int(column[1])
+    down, across = new.row - old.row, new.column - old.column
     # An anchor is two corners, each a column and a row with an offset into it.
     for tag, steps in (("Row", [down]), ("Column", [across]), ("Anchor", [across, 0, down, 0] * 2)):
         if (found := re.search(rf"<{PREFIX}{tag}>([0-9,\s]+)", box)) and any(steps):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from anchored.xlsx.addresses import cell_name
+from anchored.xlsx.addresses import Position, cell_name
 from anchored.xlsx.markup import IN_TAG, attributes_of, with_attribute
 from anchored.xlsx.text import escape
 
@@ -36,8 +36,8 @@ class LooseCell(NamedTuple):
     def with_formula(self, text: str) -> "LooseCell":
         """For a cell that has a formula. It keeps its kind, such as an array's, but no result."""
         tag = _FORMULA.search(self.rest)
-        opening = with_attribute(with_attribute(self.opening, "t", None), "vm", None)
-        return LooseCell(opening, f"{tag[1] if tag else '<f>'}{escape(text)}</f></c>")
+        content = f"{tag[1] if tag else '<f>'}{escape(text)}</f></c>"
+        return LooseCell(without_result_type(self.opening), content)
 
     def at(self, row: int, column: int) -> str:
         name, rest = cell_name(row, column), self.rest
@@ -47,13 +47,18 @@ class LooseCell(NamedTuple):
         return f'<c r="{name}"{with_attribute(self.opening, "r", None)[2:]}{rest}'
 
 
+def without_result_type(opening: str) -> str:
+    """A cell's start tag without what its result was: its type, and any picture or rich value."""
+    return with_attribute(with_attribute(opening, "t", None), "vm", None)
+
+
 class Placed(NamedTuple):
     """What goes on a sheet besides its blocks."""
 
-    # By row and column. None takes away the cell that is there.
-    cells: dict[tuple[int, int], LooseCell | None]
+    # None takes away the cell that is there.
+    cells: dict[Position, LooseCell | None]
     # Those of single cells in the blocks.
-    styles: dict[tuple[int, int], int]
+    styles: dict[Position, int]
     # By row: its height and format, in place of those that it has.
     row_settings: dict[int, Mapping[str, str]]
 

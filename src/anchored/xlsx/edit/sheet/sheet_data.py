@@ -8,16 +8,17 @@ from itertools import count, pairwise
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from anchored.xlsx.addresses import Area, RowSweep, cell_name, column_letters, column_number
+from anchored.xlsx.addresses import (
+    Area,
+    Position,
+    RowSweep,
+    cell_name,
+    column_letters,
+    column_number,
+)
 from anchored.xlsx.edit.sheet.cell_xml import Block, cells_by_row
 from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placed
-from anchored.xlsx.markup import (
-    IN_TAG,
-    PREFIX,
-    attributes_of,
-    with_attribute,
-    with_prefix,
-)
+from anchored.xlsx.markup import IN_TAG, PREFIX, attributes_of, with_attribute, with_prefix
 
 _SHEET_DATA = re.compile(rf"<({PREFIX})sheetData\s*(/?)>")
 _ADDRESS = re.compile(r"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)""")
@@ -139,34 +140,28 @@ class SheetData:
         kept: dict[int, _Kept],
         blocks: Sequence[Block],
         date1904: bool,
-        styles: Mapping[tuple[int, int], int],
+        styles: Mapping[Position, int],
     ) -> Iterator[str]:
         kept_xml = "".join(xml for _, cells in kept.values() for _, xml in cells)
         shared_ids = count(max(map(int, _SHARED_ID.findall(kept_xml)), default=-1) + 1)
-        writing = [(each.area, cells_by_row(each, date1904, shared_ids)) for each in blocks]
-        restyled, start, end = (
-            {row for row, _ in styles},
-            f'<{self.prefix}row r="',
-            f"</{self.prefix}row>",
-        )
+        areas = [block.area for block in blocks]
+        written = [cells_by_row(block, date1904, shared_ids) for block in blocks]
+        if self.prefix:
+            written = [map(partial(with_prefix, prefix=self.prefix), rows) for rows in written]
+        start, end = f'<{self.prefix}row r="', f"</{self.prefix}row>"
+        restyled = {row for row, _ in styles}
         # Between two of these, the same blocks are being written and no row is kept.
-        edges = {edge for area, _ in writing for edge in (area.top, area.bottom + 1)}
+        edges = {edge for area in areas for edge in (area.top, area.bottom + 1)}
         edges |= {edge for row in [*kept, *restyled] for edge in (row, row + 1)}
-        sweep = RowSweep([area for area, _ in writing])
+        sweep = RowSweep(areas)
         for first, after in pairwise(sorted(edges)):
             opening, cells = kept.get(first, ("", []))
             parts: list[tuple[int, Iterable[str]]] = [(column, [xml]) for column, xml in cells]
-            parts += [
-                (
-                    area.left,
-                    map(partial(with_prefix, prefix=self.prefix), rows) if self.prefix else rows,
-                )
-                for area, rows in map(writing.__getitem__, sweep.positions_on(first))
-            ]
+            parts += [(areas[at].left, written[at]) for at in sweep.positions_on(first)]
+            if not (parts or opening):
+                continue
             in_order = [each for _, each in sorted(parts, key=itemgetter(0))]
-            for number, *pieces in (
-                zip(range(first, after), *in_order, strict=False) if parts or opening else ()
-            ):
+            for number, *pieces in zip(range(first, after), *in_order, strict=False):
                 content = "".join(pieces)
                 if number in restyled:
                     content = _CELL_START.sub(partial(_restyled, styles), content)
@@ -177,7 +172,9 @@ class SheetData:
     ) -> Iterator[tuple[int, _Kept]]:
         """Each row that has a cell or a setting to keep."""
         for row, areas in self._rows_worth_reading(replaced):
-            cells = list(self._cells_outside(row, areas))
+            cells = [
+                (cell.number, self._addressed(row, cell)) for cell in self._cells_beyond(row, areas)
+            ]
             opening = self.opening(row)
             # A filter hid this row for what it held before.
             if "hidden" in opening and any(area.top < row.number <= area.bottom for area in shown):
@@ -206,11 +203,10 @@ class SheetData:
             if start > row.end and next(self._spans("row", start, self.end)).number <= last:
                 rows = self._spans("row", start, self.end)
 
-    def _cells_outside(self, row: Span, areas: Sequence[Area]) -> Iterator[tuple[int, str]]:
-        for cell in self._cells_beyond(row, areas):
-            # A cell may leave its address to be counted from its neighbours, which change.
-            opening = with_attribute(self.opening(cell), "r", cell_name(row.number, cell.number))
-            yield cell.number, opening + self.xml[cell.content_start : cell.end]
+    def _addressed(self, row: Span, cell: Span) -> str:
+        """A cell may leave its address to be counted from its neighbours, which change."""
+        opening = with_attribute(self.opening(cell), "r", cell_name(row.number, cell.number))
+        return opening + self.xml[cell.content_start : cell.end]
 
     def _cells_beyond(self, row: Span, areas: Sequence[Area]) -> Iterator[Span]:
         """Those in none of the areas' columns. One search spares reading most rows cell by cell."""
@@ -255,6 +251,6 @@ def _other_cell(columns: _Columns) -> str:
     return rf'c(?! r="(?:{"|".join(map(column_letters, listed))})[0-9])(?=[\s/>])'
 
 
-def _restyled(styles: Mapping[tuple[int, int], int], start: re.Match[str]) -> str:
+def _restyled(styles: Mapping[Position, int], start: re.Match[str]) -> str:
     style = styles.get((int(start[2]), column_number(start[1])))
     return start[0] if style is None else f'c r="{start[1]}{start[2]}" s="{style}"'

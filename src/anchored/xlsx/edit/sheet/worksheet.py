@@ -33,10 +33,8 @@ class Worksheet:
 
     def __init__(self, editor: Editor, part: str, xml: str | None = None) -> None:
         self.editor, self.part = editor, part
-        try:
+        with editor.package.reading_sheet(part):
             self.data = SheetData(editor.text(part) if xml is None else xml)
-        except ValueError as error:
-            raise editor.package.damaged(part, f"cannot be read as a sheet ({error})") from error
         self._document = editor.parsed(part, self.data.frame)
         self.root = self._document.children()[0]
 

@@ -1,46 +1,44 @@
 """Everything in a workbook that has a formula, kept right when some cells are rewritten."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import TypeAlias
 
 from anchored.base import progress
-from anchored.xlsx.addresses import Area, cell_name
-from anchored.xlsx.edit.charts import chart_series
-from anchored.xlsx.edit.editor import Editor
+from anchored.xlsx.addresses import Place
+from anchored.xlsx.edit.book_editor import BookEditor
+from anchored.xlsx.edit.charts import chart_references, forget_values
 from anchored.xlsx.edit.pivots import Pivot, pivots_of
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.dependents import Reader, reached_readers, sheets_within_reach
 from anchored.xlsx.formulas.formula_cells import FormulaCell, SheetFormulas
-from anchored.xlsx.formulas.sites import Site, Written, sites_outside_cells
+from anchored.xlsx.formulas.sites import Site, Written, of_cell, sites_outside_cells
 from anchored.xlsx.read.book import Book, Sheet
 from anchored.xlsx.read.gists import gist
 
-# A sheet's name, and an area on it.
-Place: TypeAlias = tuple[str, Area]
 
+class BookFormulas:
+    """Its edits go to `editor`. A reader that wants none simply never saves that."""
 
-class Linkage:
-    def __init__(self, editor: Editor, book: Book) -> None:
-        self._editor, self._book = editor, book
+    def __init__(self, book: Book) -> None:
+        self.book, self.editor = book, BookEditor(book)
         # The sheets that have been opened. Most never are.
         self._sheets: dict[Sheet, SheetFormulas] = {}
 
     @cached_property
     def pivots(self) -> list[Pivot]:
-        return list(pivots_of(self._book))
+        return list(pivots_of(self.book))
 
-    def formulas_on(self, sheet: Sheet) -> list[FormulaCell]:
-        with self._reading(sheet):
+    def on_sheet(self, sheet: Sheet) -> list[FormulaCell]:
+        with self.book.package.reading_sheet(sheet.part):
             if sheet not in self._sheets and sheet.kind == "worksheet":
-                self._sheets[sheet] = SheetFormulas(self._editor.text(sheet.part))
+                self._sheets[sheet] = SheetFormulas(self.editor.text(sheet.part))
             return self._sheets[sheet].cells if sheet in self._sheets else []
 
     def depends_on(self, place: Place, functions: Collection[str]) -> bool:
         """Whether a cell of `place` depends on one of these functions, named in lower case."""
         cells = self._cells_within_reach(functions)
-        reached = reached_readers(self._book, _readers(cells), functions=functions)
+        reached = reached_readers(self.book, _readers(cells), functions=functions)
         return any(_lies_in(*cells[number], [place]) for number in reached)
 
     def forget_stale(self, rewritten: Sequence[Place], spared: Sequence[Place]) -> bool:
@@ -52,84 +50,77 @@ class Linkage:
         cells = [each for each in nearby if not _lies_in(*each, rewritten)]
         if cells:
             progress.report(f"Tracing {len(cells):,} formulas")
-        series = list(chart_series(self._editor))
+        charts = list(chart_references(self.editor))
         readers = _readers(cells)
         readers += [Reader(each.source, each.sheet.lower(), each.area) for each in self.pivots]
-        readers += [Reader(each.formula.text) for each in series]
-        reached = reached_readers(self._book, readers, rewritten) if readers else set()
+        readers += [Reader(formula) for formula, _ in charts]
+        reached = reached_readers(self.book, readers, rewritten) if readers else set()
 
-        stale: dict[Sheet, list[FormulaCell]] = {}
-        for number in reached:
-            if number >= len(cells) + len(self.pivots):
-                series[number - len(cells) - len(self.pivots)].forget_values()
-            elif number >= len(cells):
-                self.pivots[number - len(cells)].refresh_on_load(self._editor)
-            elif not _lies_in(*cells[number], spared):
-                stale.setdefault(cells[number][0], []).append(cells[number][1])
+        for number, pivot in enumerate(self.pivots, len(cells)):
+            if number in reached:
+                pivot.refresh_on_load(self.editor)
+        for number, (_, holder) in enumerate(charts, len(cells) + len(self.pivots)):
+            if number in reached:
+                forget_values(holder)
+        dependents = [cells[number] for number in reached if number < len(cells)]
+        stale = defaultdict(list)
+        for sheet, cell in dependents:
+            if not _lies_in(sheet, cell, spared):
+                stale[sheet].append(cell)
         for sheet, stale_cells in stale.items():
-            with self._reading(sheet):
+            with self.book.package.reading_sheet(sheet.part):
                 self._sheets[sheet].forget_results(stale_cells)
-        return any(number < len(cells) for number in reached)
+        return bool(dependents)
 
     def sites(self, sheets: Collection[str], mentions: Callable[[str], bool]) -> Iterator[Site]:
         """Every formula on these sheets, named in lower case, and any that `mentions` them."""
         for sheet, cell in self._cells_within_reach(sheets):
             name, formulas = sheet.name.lower(), self._sheets[sheet]
             if (name in sheets or mentions(cell.written)) and cell.kind != "dataTable":
-                top, left, bottom, _ = cell.area
-                is_fixed = bottom > top and not formulas.can_spill(cell)
-                where, height = f"{sheet.name}!{cell_name(top, left)}", bottom - top + 1
-                written = Written(where, cell.text, name, (top, left), False, height * is_fixed)
+                can_spill = not cell.area.is_one_cell and formulas.can_spill(cell)
+                written = of_cell(sheet.name, cell.area, cell.text, can_spill)
                 yield written, partial(formulas.reword, cell)
         for sheet, formulas in self._sheets.items():
             for text, is_sparkline, reword in formulas.rules():
                 if (name := sheet.name.lower()) in sheets or mentions(text):
                     where = f"a {'sparkline' if is_sparkline else 'rule'} on {sheet.name}"
                     yield Written(where, text, name, is_filled=not is_sparkline), reword
-        for written, reword in sites_outside_cells(self._editor, self._book, self.pivots):
-            if written.sheet in sheets or mentions(written.text):
-                yield written, reword
+        others = sites_outside_cells(self.editor, self.pivots)
+        yield from ((w, reword) for w, reword in others if w.sheet in sheets or mentions(w.text))
 
-    def loosen(self, sheet: Sheet, areas: Sequence[Area]) -> bool:
-        """Ready any formulas in these areas to be moved: unshared, and with no saved result."""
-        cells = [c for c in self.formulas_on(sheet) if any(map(c.area.overlaps, areas))]
-        if cells:
-            self._sheets[sheet].unshare(cells)
-            self._sheets[sheet].forget_results(cells)
-        return bool(cells)
+    def loosen(self, places: Sequence[Place]) -> bool:
+        """Ready any formulas in these places to be moved: unshared, and with no saved result."""
+        sheets = dict.fromkeys(filter(None, (self.book.sheet(name) for name, _ in places)))
+        found = {s: [c for c in self.on_sheet(s) if _lies_in(s, c, places)] for s in sheets}
+        for sheet, cells in found.items():
+            if cells:
+                self._sheets[sheet].unshare(cells)
+                self._sheets[sheet].forget_results(cells)
+        return any(found.values())
 
     def worksheet(self, sheet: Sheet) -> Worksheet:
         """The sheet with the edits to its formulas so far."""
         formulas = self._sheets.get(sheet)
-        xml = (formulas.edited() or formulas.xml) if formulas else None
-        return Worksheet(self._editor, sheet.part, xml)
+        return Worksheet(self.editor, sheet.part, formulas.edited() if formulas else None)
 
     def save_sheets(self, but_for: Collection[str]) -> None:
         """Hand each edited sheet to the editor, but for those named here in lower case."""
         for sheet, formulas in self._sheets.items():
-            if sheet.name.lower() not in but_for and (xml := formulas.edited()) is not None:
-                self._editor.replace(sheet.part, xml.encode())
+            if sheet.name.lower() not in but_for and formulas.has_edits:
+                self.editor.replace(sheet.part, formulas.edited().encode())
 
     @cached_property
     def _gists(self) -> dict[str, set[str]]:
-        sheets = (sheet for sheet in self._book.sheets if sheet.kind == "worksheet")
-        found = {sheet.name.lower(): {*self._book.gists(sheet)} for sheet in sheets}
+        sheets = (sheet for sheet in self.book.sheets if sheet.kind == "worksheet")
+        found = {sheet.name.lower(): {*self.book.gists(sheet)} for sheet in sheets}
         for pivot in self.pivots:
             found.setdefault(pivot.sheet.lower(), set()).add(gist(pivot.source))
         return {name: gists for name, gists in found.items() if gists}
 
     def _cells_within_reach(self, words: Iterable[str]) -> list[tuple[Sheet, FormulaCell]]:
-        names = sheets_within_reach(self._book, self._gists, words)
-        sheets = [sheet for sheet in self._book.sheets if sheet.name.lower() in names]
-        return [(sheet, cell) for sheet in sheets for cell in self.formulas_on(sheet)]
-
-    @contextmanager
-    def _reading(self, sheet: Sheet) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, OverflowError) as error:
-            fault = f"cannot be read as a sheet ({error})"
-            raise self._book.package.damaged(sheet.part, fault) from error
+        names = sheets_within_reach(self.book, self._gists, words)
+        sheets = [sheet for sheet in self.book.sheets if sheet.name.lower() in names]
+        return [(sheet, cell) for sheet in sheets for cell in self.on_sheet(sheet)]
 
 
 def _readers(cells: Iterable[tuple[Sheet, FormulaCell]]) -> list[Reader]:
@@ -139,4 +130,6 @@ def _readers(cells: Iterable[tuple[Sheet, FormulaCell]]) -> list[Reader]:
 
 
 def _lies_in(sheet: Sheet, cell: FormulaCell, places: Iterable[Place]) -> bool:
-    return any(name == sheet.name and area.overlaps(cell.area) for name, area in places)
+    return any(
+        area.overlaps(cell.area) and name.lower() == sheet.name.lower() for name, area in places
+    )

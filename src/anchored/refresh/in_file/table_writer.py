@@ -1,9 +1,9 @@
 """Writing our tables on a sheet of a file."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from anchored.refresh.contents import TableContent
+from anchored.refresh.in_file.stored_table import StoredTable
 from anchored.refresh.ownership import PUBLICATION
 from anchored.sheets.theme import (
     KEY_COLUMNS,
@@ -17,44 +17,36 @@ from anchored.xlsx.addresses import MAX_ROWS
 from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn, one_row
 from anchored.xlsx.edit.sheet.loose_cells import Placed
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
-from anchored.xlsx.edit.styles import Style, Styles
+from anchored.xlsx.edit.styles import Styles
 from anchored.xlsx.edit.table_part import add_table, shape_table
-
-
-class Inherited(NamedTuple):
-    """What a table takes over from the one that it replaces. Each mapping is by header."""
-
-    part: str | None = None
-    header_styles: Mapping[str, int] = {}
-    cell_styles: Mapping[str, int] = {}
 
 
 def write_tables(
     sheet: Worksheet,
     styles: Styles,
-    tables: Sequence[tuple[TableContent, Inherited]],
+    tables: Sequence[tuple[TableContent, StoredTable | None]],
     placed: Placed,
     date1904: bool,
 ) -> None:
+    """Each table comes with the one that it replaces."""
     contents = [content for content, _ in tables]
     blocks = []
-    for content, inherited in tables:
-        slot = content.slot
-        if inherited.part is None:
-            table = add_table(sheet, slot.name, slot.has_filter)
-            _set_up(sheet, content)
+    for content, old in tables:
+        if old:
+            table = sheet.editor.xml(old.part)
         else:
-            table = sheet.editor.xml(inherited.part)
+            table = add_table(sheet, content.slot.name, content.slot.has_filter)
+            _set_up(sheet, content)
         shape_table(table, content.area, content.headers, TABLE_STYLE)
         _mark_refusals(sheet, styles, content)
-        blocks += _blocks(styles, content, inherited)
+        blocks += _blocks(styles, content, old if content.keeps_look else None)
     columns = (
-        (content.area.left + content.headers.index(layout.header), layout, content.keeps_look)
+        (column, layout, content.keeps_look)
         for content in contents
-        for layout in content.layout
+        for column, layout in content.layouts(content.headers).items()
     )
     sheet.set_widths(new_widths(columns, sheet.width))
-    cleared = [area for each in contents if each.old_area for area in each.our_areas(each.old_area)]
+    cleared = [area for each in contents for area in each.our_areas(each.old_area)]
     sheet.write(blocks, cleared, date1904, placed)
 
 
@@ -69,7 +61,7 @@ def _set_up(sheet: Worksheet, content: TableContent) -> None:
 def _mark_refusals(sheet: Worksheet, styles: Styles, content: TableContent) -> None:
     if PUBLICATION.marked_by not in content.columns:
         return
-    rows = content.area._replace(top=content.area.top + 1)
+    rows = content.area.body
     formula = refusal_test(rows.left + content.headers.index(PUBLICATION.marked_by), rows.top)
     if earlier := sheet.take_highlights(is_refusal_test):
         sheet.highlight(rows, formula, earlier[0].get("dxfId") or None, earlier[0].get("priority"))
@@ -77,19 +69,20 @@ def _mark_refusals(sheet: Worksheet, styles: Styles, content: TableContent) -> N
         sheet.highlight(rows, formula, styles.highlight(REFUSED))
 
 
-def _blocks(styles: Styles, content: TableContent, inherited: Inherited) -> list[Block]:
-    def style(old_styles: Mapping[str, int], header: str, ours: Style) -> int:
-        is_kept = content.keeps_look and header in old_styles
-        return old_styles[header] if is_kept else styles.cell(ours)
+def _blocks(styles: Styles, content: TableContent, look_of: StoredTable | None) -> list[Block]:
+    def header_style(column: int) -> int:
+        header = layouts[column].header
+        return (
+            look_of.header_styles[header] if look_of else styles.cell(layouts[column].header_style)
+        )
 
-    top, left = content.area.top, content.area.left
-    layouts, blocks = {each.header: each for each in content.layout}, []
+    def body(column: int) -> SheetColumn:
+        layout, kept = layouts[column], look_of.column_styles.get(column) if look_of else None
+        return SheetColumn(content.columns[layout.header], kept or styles.cell(layout.style))
+
+    layouts, blocks = content.layouts(content.headers), []
     for area in content.our_areas(content.area):
-        headers = content.headers[area.left - left : area.right - left + 1]
-        above = [style(inherited.header_styles, h, layouts[h].header_style) for h in headers]
-        columns = [
-            SheetColumn(content.columns[h], style(inherited.cell_styles, h, layouts[h].style))
-            for h in headers
-        ]
-        blocks += [one_row(top, area.left, headers, above), Block(top + 1, area.left, columns)]
+        headers = [layouts[column].header for column in area.columns]
+        blocks.append(one_row(area.top, area.left, headers, list(map(header_style, area.columns))))
+        blocks.append(Block(area.top + 1, area.left, list(map(body, area.columns))))
     return blocks
