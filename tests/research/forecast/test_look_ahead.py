@@ -177,14 +177,14 @@ def test_the_blend_is_tuned_on_actuals_that_its_candidates_had_not_seen():
         forecast(PANEL, "learned", START)
 
     out_of_sample = {
-        (entry, row.tobytes())
+        (key, stamp, row.tobytes())
         for examples, corrections, seen in scored
-        for entry, announced, row in zip(
-            examples.entry, examples.announced, corrections, strict=True
+        for key, stamp, announced, row in zip(
+            examples.key, examples.stamp, examples.announced, corrections, strict=True
         )
         if announced > seen
     }
     assert tuning.call_count == 2
     for (validation, corrections), _ in tuning.call_args_list:
-        used = zip(validation.entry, corrections, strict=True)
-        assert {(entry, row.tobytes()) for entry, row in used} <= out_of_sample
+        used = zip(validation.key, validation.stamp, corrections, strict=True)
+        assert {(key, stamp, row.tobytes()) for key, stamp, row in used} <= out_of_sample

@@ -61,7 +61,9 @@ def direct_examples(request: Request, at: Occasions, trains: Flags) -> Examples:
     history = request.history
     firm = history.firm[at.latest]
     facts = KnownFacts(request.facts, firm, at.moment)
-    key = history.ending_in(at.series, at.month, np.full(len(firm), _END_OF_TIME))
+    # The key whose actual is the answer, however late it came out.
+    answer = history.ending_in(at.series, at.month, np.full(len(firm), _END_OF_TIME))
+    answer[~trains] = NONE
     with np.errstate(all="ignore"):
         view = _OwnActuals(history, at)
         columns = view.features() | facts.features()
@@ -70,13 +72,12 @@ def direct_examples(request: Request, at: Occasions, trains: Flags) -> Examples:
         if request.target == AUDITED:
             columns[AUDIT_CHANGE] = audit_change(history, at.series, at.moment) / view.spread
         widest = WIDEST_ERROR * view.size
-        error = np.clip(pick(request.answers.value, key) - view.guess, -widest, widest)
-    answered = trains & (key != NONE)
+        error = np.clip(pick(request.answers.value, answer) - view.guess, -widest, widest)
     return Examples(
         baseline=FIRST_GUESS,
         names=tuple(columns),
         features=feature_matrix(columns),
-        entry=np.arange(len(firm)),
+        key=at.latest,
         firm=firm,
         stamp=at.moment,
         base=view.guess,
@@ -85,9 +86,8 @@ def direct_examples(request: Request, at: Occasions, trains: Flags) -> Examples:
         price=facts.usable_price(),
         in_cents=in_whole_cents(view.actuals),
         error=error,
-        announced=np.where(answered, request.answers.known[key], NOT_A_TIME),
-        kept=answered,
-        final=answered,
+        announced=np.append(request.answers.known, NOT_A_TIME)[answer],
+        final=answer != NONE,
     )
 
 

@@ -32,7 +32,8 @@ def learn(examples: Examples, request: Request, metric: str) -> tuple[Floats, li
     Each model is scored on the actuals that follow its window. Those scores choose the blend for
     the next model, so tuning costs no further training.
     """
-    name, answered = metric or "your data", examples[examples.answered]
+    name = metric or "your data"
+    answered = examples[np.isfinite(examples.error) & np.isfinite(examples.spread)]
     split, announced = _first_split(answered, request, name), answered.announced
     refit = last_anniversary(examples.stamp, request.start)
     starts = np.unique(refit[examples.stamp >= request.start])

@@ -25,7 +25,6 @@ from anchored.research.history.pricing import MAX_AGE_DAYS
 
 # A key that is observed daily says little more than one that is observed a few times.
 TRAINING_ROWS_PER_KEY = 4
-_ACROSS_FIRMS = "recent surprises across firms"
 # In levels. Absolute loss asks only on which side an outlier lies.
 WIDEST_ERROR = 100
 AUDIT_CHANGE = FeatureName("past audits", "mean change on audit")
@@ -75,8 +74,8 @@ class Examples:
     baseline: Baseline
     names: tuple[FeatureName, ...]
     features: Floats
-    # The position of each among those that the examples were made from.
-    entry: Integers
+    # A key of the panel with the row's subject and metric.
+    key: Integers
     firm: Integers
     stamp: Moments
     # The baseline's forecast, the usual size of its error, and what an error is judged against.
@@ -85,14 +84,14 @@ class Examples:
     level: Floats
     price: Floats
     in_cents: Flags
+    # NaN for a row that is not to be trained on.
     error: Floats
     announced: Moments
-    # Whether it is among the rows kept for training, and whether it is its key's last.
-    kept: Flags
+    # Whether it is the last row before its report.
     final: Flags
 
     def __len__(self) -> int:
-        return len(self.entry)
+        return len(self.key)
 
     def __getitem__(self, rows: Integers | Flags) -> Self:
         columns = {
@@ -101,10 +100,6 @@ class Examples:
             if name not in ("baseline", "names")
         }
         return replace(self, **columns)
-
-    @property
-    def answered(self) -> Flags:
-        return np.asarray(self.kept & np.isfinite(self.error) & np.isfinite(self.spread))
 
 
 class KnownFacts(NamedTuple):
@@ -152,14 +147,13 @@ def examples_of(request: Request, entries: Integers) -> Examples:
         widest = WIDEST_ERROR * level
         first_error = np.clip(history.actual[key] - consensus, -widest, widest)
         surprise = np.where(final[wanted], tamed(first_error / spread), np.nan)
-        habit = columns[FeatureName("past surprises", "mean surprise")]
-        for days in (30, 91):
-            columns[FeatureName(_ACROSS_FIRMS, f"surprises in {days} days")] = _recent_mean(
-                surprise, announced, stamp, days
-            )
-            columns[FeatureName(_ACROSS_FIRMS, f"unusual surprises in {days} days")] = _recent_mean(
-                surprise - 0.7 * habit, announced, stamp, days
-            )
+        unusual = surprise - 0.7 * columns[FeatureName("past surprises", "mean surprise")]
+        across_firms = {
+            f"{name} in {days} days": _recent_mean(values, announced, stamp, days)
+            for days in (30, 91)
+            for name, values in (("surprises", surprise), ("unusual surprises", unusual))
+        }
+        columns |= in_families({"recent surprises across firms": across_firms})
         columns |= facts.features()
         if "price" in facts.names:
             columns |= in_families({PRICE_FAMILY: _price_features(facts, columns)})
@@ -170,7 +164,7 @@ def examples_of(request: Request, entries: Integers) -> Examples:
         baseline=CONSENSUS,
         names=tuple(columns),
         features=feature_matrix(columns),
-        entry=entries,
+        key=key,
         firm=firm,
         stamp=stamp,
         base=consensus,
@@ -178,9 +172,8 @@ def examples_of(request: Request, entries: Integers) -> Examples:
         level=level,
         price=facts.usable_price(),
         in_cents=in_cents,
-        error=error,
+        error=np.where(kept[wanted], error, np.nan),
         announced=request.answers.known[key],
-        kept=kept[wanted],
         final=final[wanted],
     )
 

@@ -31,19 +31,18 @@ _OfMetric: TypeAlias = tuple[ModelRows, list[str]]
 
 def learned(request: Request) -> Made:
     history = request.history
-    consensus = history.consensus
 
     def of_metric(metric: int, name: str) -> _OfMetric:
         entries = history.consensus_entries(metric)
-        if not (consensus.stamp[entries] >= request.start).any():
+        if not (history.consensus.stamp[entries] >= request.start).any():
             raise CannotLearnError(
                 f"There is no consensus for {name} to correct: none is dated "
                 f"{day_text(request.start)} or later and before its actual."
             )
         examples = examples_of(request, entries)
         value, sections = learn(examples, request, history.keys.metric.texts[metric])
-        key = consensus.group[examples.entry]
-        return ModelRows(key, history.keys.period[key], examples.stamp, value), sections
+        period = history.keys.period[examples.key]
+        return ModelRows(examples.key, period, examples.stamp, value), sections
 
     made = _each_metric(request, CONSENSUS, of_metric)
     return made._replace(notes=[*made.notes, *_passed_over(request)])
