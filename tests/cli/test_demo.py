@@ -5,19 +5,10 @@ import pandas as pd
 import pytest
 
 import anchored
-from anchored.reports.demo import write_demo
 from anchored.rule.gate import REASON_NAMES
 from tests.support import libreoffice
 
 AS_OF = "2026-04-15"
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ANCHORED_HOME", str(tmp_path_factory.mktemp("home")))
-        write_demo(folder := tmp_path_factory.mktemp("demo"))
-    return folder
 
 
 def test_the_commands_that_it_prints_run_and_it_overwrites_nothing(

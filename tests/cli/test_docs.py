@@ -2,13 +2,11 @@
 
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import pytest
 
 import anchored
-from anchored.reports.demo import write_demo
 from docs.scripts import build_fields
 
 ROOT = Path(__file__).parents[2]
@@ -27,17 +25,10 @@ def examples(page):
             )
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    write_demo(folder := tmp_path_factory.mktemp("demo"))
-    return folder
-
-
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name
 )
-def test_the_examples_run(page, demo, tmp_path, monkeypatch, anchored_cli):
-    monkeypatch.chdir(shutil.copytree(demo, tmp_path / "demo"))
+def test_the_examples_run(page, demo, anchored_cli):
     names = {}
     for example in examples(page):
         if isinstance(example, str):

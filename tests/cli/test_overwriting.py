@@ -7,7 +7,6 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from anchored.reports.demo import write_demo
 from tests.refresh import books
 
 PUBLISH = "publish panel.csv --as-of 2026-04-15 --out"
@@ -22,17 +21,8 @@ FORECAST = "forecast panel.csv --method seasonal --from 2026-01-01 --out"
 FORMAT_1 = Path(__file__).parents[1] / "reports" / "audit" / "format1"
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ANCHORED_HOME", str(tmp_path_factory.mktemp("home")))
-        write_demo(folder := tmp_path_factory.mktemp("demo"))
-    return folder
-
-
 @pytest.fixture
-def run(demo, anchored_cli, monkeypatch):
-    monkeypatch.chdir(demo)
+def run(demo, anchored_cli):
     return lambda command, *words: anchored_cli(*command.split(), *words)
 
 

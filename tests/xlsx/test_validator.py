@@ -1,11 +1,9 @@
 """Every kind of file that we write passes Microsoft's validator."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
-from anchored.reports.demo import write_demo
 from anchored.reports.template import write_template
 from tests.refresh import books
 from tests.refresh.refreshing import refresh
@@ -30,17 +28,8 @@ COMMANDS = [
 SHIPPED = sorted(Path(__file__).parents[2].glob("workbooks/*.xlsx"))
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ANCHORED_HOME", str(tmp_path_factory.mktemp("home")))
-        write_demo(folder := tmp_path_factory.mktemp("demo"))
-    return folder
-
-
 @pytest.mark.parametrize("command", COMMANDS)
-def test_what_a_command_writes(command, demo, anchored_cli, monkeypatch):
-    monkeypatch.chdir(demo)
+def test_what_a_command_writes(command, demo, anchored_cli):
     assert anchored_cli(*command.split())[0] == 0
     assert validator.errors(command.split()[-1]) == []
 
@@ -74,7 +63,7 @@ def test_a_refresh_adds_no_error_to_a_users_workbook(tmp_path):
         assert validator.errors(book) == before
 
 
-def test_the_validator_finds_a_fault(demo, tmp_path):
-    book = Path(shutil.copy(demo / "season.xlsx", tmp_path))
+def test_the_validator_finds_a_fault(demo):
+    book = demo / "season.xlsx"
     books.replace(book, "xl/worksheets/sheet1.xml", "<sheetData>", "<pageMargins/><sheetData>")
     assert "unexpected child element" in "".join(validator.errors(book))
