@@ -9,7 +9,6 @@ from anchored.cli.terminal import note, printable
 from anchored.reports.review import tables
 from anchored.reports.review.result import Review
 from anchored.reports.review.run import review_with
-from anchored.saving.guard import check_target
 from anchored.sheets.pages import SUFFIXES
 
 _MOST_COMPANIES = 60
@@ -20,21 +19,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "panel", metavar="FILE", nargs="*", type=Path, help="actuals that the ledger lacks"
     )
-    parser.add_argument("--out", metavar="REPORT.xlsx", type=Path, help="write a workbook")
+    options.add_out(parser, "REPORT.xlsx", "write a workbook")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     options.add_overwrite(parser)
     options.add_reading(parser)
+    parser.set_defaults(model=None)
 
 
 def run(arguments: argparse.Namespace) -> int:
     out: Path | None = arguments.out
-    if out is not None:
-        check_target(
-            out,
-            [arguments.ledger, *arguments.panel],
-            suffixes=SUFFIXES,
-            overwrite=arguments.overwrite,
-        )
+    options.check_out(arguments, out, SUFFIXES, arguments.ledger)
     review = review_with(arguments.ledger, arguments.panel, options.read_options(arguments))
     if out is not None:
         review.save(out, overwrite=arguments.overwrite)

@@ -27,6 +27,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from anchored.sheets import theme
 from anchored.sheets.charts import CellRange, Chart, ChartRow, Series
+from anchored.xlsx.text import only_printable
 
 # In a drawing's units: a column's width counts digits of 7 pixels.
 _DIGIT, _LINE_WIDTH = 7 * 9525, 19050
@@ -66,7 +67,7 @@ def _native(chart: Chart) -> native.BarChart | native.LineChart | native.Scatter
         drawn += lines
 
     font = CharacterProperties(sz=1100, b=True, solidFill=theme.NAVY)
-    heading = Paragraph(r=[RegularTextRun(font, _printable(chart.title))])
+    heading = Paragraph(r=[RegularTextRun(font, only_printable(chart.title))])
     drawn.title = Title(Text(rich=RichText(p=[heading])), overlay=False)
     has_legend = chart.legend and len(chart.series) > 1
     drawn.legend = native.legend.Legend("b", overlay=False) if has_legend else None
@@ -94,7 +95,7 @@ def _native(chart: Chart) -> native.BarChart | native.LineChart | native.Scatter
 
 
 def _series(chart: Chart, series: Series) -> NativeSeries:
-    drawn = NativeSeries(tx=SeriesLabel(v=_printable(series.name)))
+    drawn = NativeSeries(tx=SeriesLabel(v=only_printable(series.name)))
     values = source.NumDataSource(_numbers(series.values))
     if chart.x_format:
         drawn.xVal, drawn.yVal = source.AxDataSource(numRef=_numbers(chart.x)), values
@@ -124,13 +125,9 @@ def _numbers(cells: CellRange) -> source.NumRef:
 
 def _texts(cells: CellRange) -> source.StrRef:
     texts = (each if isinstance(each, str) else f"{each:.15g}" for each in cells.values)
-    points = [source.StrVal(at, v=_printable(text)) for at, text in enumerate(texts)]
+    points = [source.StrVal(at, v=only_printable(text)) for at, text in enumerate(texts)]
     return source.StrRef(_reference(cells), source.StrData(len(points), points))
 
 
 def _reference(cells: CellRange) -> str:
     return f"{quote_sheetname(cells.sheet)}!{absolute_coordinate(str(cells.area))}"
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))

@@ -1,9 +1,7 @@
 """The pages of a new workbook: cells, tables, paragraphs and charts, from the top down."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -25,9 +23,6 @@ CHARTS_A_ROW = 2
 
 # About what the tallest row that Excel allows can show.
 _LONGEST_PARAGRAPH = 1400
-# Excel refuses these in a sheet's name, and reads _x0041_ as a letter.
-_NOT_IN_A_SHEET_NAME = re.compile(r"[][:*?/\\]|_(?=x[0-9a-fA-F]{4}_)")
-_LONGEST_SHEET_NAME = 31
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
@@ -105,24 +100,6 @@ def one_paragraph(text: str) -> str:
     return words if len(words) <= _LONGEST_PARAGRAPH else f"{words[:_LONGEST_PARAGRAPH]}..."
 
 
-def sheet_names(texts: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
-    """For each text, the nearest name that Excel allows and that no other sheet has."""
-    names, used = {}, {name.casefold() for name in (*taken, "History")}
-    for text in texts:
-        legal = " ".join(_NOT_IN_A_SHEET_NAME.sub(" ", text).split())
-        stem = "".join(filter(str.isprintable, legal)).strip("' ") or "Sheet"
-        for number in count(1):
-            suffix = f" ({number})" * (number > 1)
-            # Excel counts a character such as an emoji as two.
-            cut = stem.encode("utf-16-le")[: 2 * (_LONGEST_SHEET_NAME - len(suffix))]
-            name = cut.decode("utf-16-le", "ignore").rstrip("' ") + suffix
-            if name.casefold() not in used:
-                break
-        names[text] = name
-        used.add(name.casefold())
-    return names
-
-
 @dataclass
 class Page:
     """A sheet, written from the top down."""
@@ -134,6 +111,7 @@ class Page:
     next_row: int = 1
     # Where it is not 0, the page is one table, and this many columns stay in view beside the rest.
     key_columns: int = 0
+    # With filter buttons on its first row.
     filtered: bool = False
     hidden: bool = False
     # Conditional formats: where, when and how.

@@ -20,6 +20,7 @@ from anchored.sheets import theme
 from anchored.sheets.drawing import draw
 from anchored.sheets.pages import Look, Page
 from anchored.xlsx.addresses import column_letters
+from anchored.xlsx.text import only_printable
 
 # The characters that a page holds at a scale that can still be read.
 _PORTRAIT_WIDTH, _LANDSCAPE_WIDTH = 125, 270
@@ -46,10 +47,7 @@ def set_up(sheet: Worksheet, page: Page, title: str) -> None:
         fill = PatternFill(bgColor=_opaque(style.fill)) if style.fill else None
         rule = Rule("expression", formula=[test], dxf=DifferentialStyle(font, fill=fill))
         sheet.conditional_formatting.add(str(area), rule)
-    if page.key_columns:
-        sheet.freeze_panes = f"{column_letters(page.key_columns + 1)}2"
-    if page.heading_row:
-        sheet.freeze_panes = f"A{page.heading_row + 1}"
+    _keep_headings_in_view(sheet, page)
     if page.filtered:
         sheet.auto_filter.ref = str(page.area)
     for charts in page.charts:
@@ -112,14 +110,20 @@ def _row_heights(page: Page, top: int) -> dict[int, float]:
     }
 
 
-def _set_up_printing(sheet: Worksheet, page: Page, title: str) -> None:
-    width = sum(each for column, each in enumerate(page.widths, 1) if column not in page.folded)
+def _keep_headings_in_view(sheet: Worksheet, page: Page) -> None:
+    """On the screen, and on each printed page."""
     if page.key_columns:
+        sheet.freeze_panes = f"{column_letters(page.key_columns + 1)}2"
         sheet.print_title_rows = "1:1"
         sheet.print_title_cols = f"A:{column_letters(page.key_columns)}"
         sheet.page_setup.pageOrder = "overThenDown"
     if page.heading_row:
+        sheet.freeze_panes = f"A{page.heading_row + 1}"
         sheet.print_title_rows = f"{page.heading_row}:{page.heading_row}"
+
+
+def _set_up_printing(sheet: Worksheet, page: Page, title: str) -> None:
+    width = sum(each for column, each in enumerate(page.widths, 1) if column not in page.folded)
     if page.printed_rows:
         sheet.print_area = str(page.area._replace(bottom=page.printed_rows))
     sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
@@ -137,4 +141,4 @@ def _set_up_printing(sheet: Worksheet, page: Page, title: str) -> None:
 
 def _literal(text: str) -> str:
     """In a header or a footer, & starts a code."""
-    return "".join(filter(str.isprintable, text))[:_LONGEST_MARGIN_TEXT].replace("&", "&&")
+    return only_printable(text)[:_LONGEST_MARGIN_TEXT].replace("&", "&&")

@@ -26,6 +26,11 @@ def unescape_controls(text: str) -> str:
     return _CONTROL.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 
+def only_printable(text: str) -> str:
+    """For a place that cannot hold an escaped character, such as a chart or a sheet's name."""
+    return "".join(filter(str.isprintable, text))
+
+
 def _character(entity: re.Match[str]) -> str:
     hexadecimal, decimal, name = entity.groups()
     return _ENTITIES[name] if name else chr(int(hexadecimal, 16) if hexadecimal else int(decimal))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from anchored.xlsx.text import only_printable
+
 _NEWER_FUNCTION = re.compile(
     r"\b(?=(?:LAMBDA|LET|MAP|ISOMITTED|IFNA|SWITCH|SEQUENCE|MAKEARRAY|TEXTJOIN|TEXTSPLIT)\()"
 )
@@ -41,7 +43,7 @@ def listed(names: Sequence[str]) -> str:
 def literal(value: str | float) -> str:
     if not isinstance(value, str):
         return f"{value:.15G}"
-    text = "".join(filter(str.isprintable, value))
+    text = only_printable(value)
     pieces = (text[at : at + _LONGEST_TEXT] for at in range(0, len(text) or 1, _LONGEST_TEXT))
     return "&".join('"' + piece.replace('"', '""') + '"' for piece in pieces)
 

@@ -16,7 +16,8 @@ from anchored.reports.preview.list_page import LIST_SHEET, list_page
 from anchored.reports.words import as_of_title
 from anchored.rule.sets.catalog import SetNames
 from anchored.saving.guard import check_target
-from anchored.sheets.pages import SUFFIXES, save_pages, sheet_names
+from anchored.sheets.pages import SUFFIXES, save_pages
+from anchored.sheets.sheet_names import sheet_names
 
 if TYPE_CHECKING:
     import pandas as pd
