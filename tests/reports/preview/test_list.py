@@ -84,6 +84,16 @@ def test_the_report_date_is_the_last_that_was_known():
     assert listed(paste(*rows)).report_date.tolist() == [pd.Timestamp("2026-04-21")]
 
 
+def test_an_undated_estimate_that_came_later_is_not_said_to_be_known():
+    undated = dated(
+        ("A", "2026Q1", "consensus", None, 1.0), ("B", "2026Q1", "consensus", None, 1.3)
+    )
+    found = listed(undated.assign(known_after=["2026-04-10", "2026-04-20"]))
+    assert found.subject.tolist() == ["A"]
+    assert "1 estimate has no date, and was taken as known" in found.attrs["summary"]
+    assert "1 value was not read" in found.attrs["summary"]
+
+
 def test_only_the_next_report_is_listed():
     periods = ("2026Q1", "2026Q2", "2026")
     found = listed(

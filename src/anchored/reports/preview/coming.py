@@ -12,6 +12,7 @@ from anchored.base.columns import MOMENT, Column, Labels
 from anchored.base.errors import AnchoredError
 from anchored.base.wording import counted, option
 from anchored.ledger.record import with_history
+from anchored.panel.known.as_of import on_clock
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.report import unread_notes
 from anchored.panel.settings.cells import Settings
@@ -141,7 +142,8 @@ def _reading_order(metric: MetricPreview) -> tuple[bool, bool, str]:
 
 def _on_the_as_of(files: Panel, publication: Publication) -> Iterator[str]:
     is_estimate = files.is_from(Source.MODEL, Source.CONSENSUS, Source.ANALYST)
-    if live := int(np.count_nonzero(is_estimate & (files.timestamp == LIVE))):
+    is_live = (files.timestamp == LIVE) & files.known_at(on_clock(publication.as_of))
+    if live := int(np.count_nonzero(is_estimate & is_live)):
         have = counted(live, "estimate has no date, and was", "estimates have no date, and were")
         yield f"{have} taken as known at the as-of."
     if later := publication.summary.values_not_read:
