@@ -577,6 +577,21 @@ def test_a_placeholder_for_a_period_is_refused_in_its_row(tmp_path, period):
     assert result.eligibility_reason.tolist() == ["no_parameters"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Instrument,Date,Earnings Per Share - Mean,Revenue - Mean,Date,Earnings Per Share - Actual"
+        "\nNAR.N,2026-01-09,1.1,90,2026-01-28,1.2\n",
+        "Instrument,Revenue - Mean,Earnings Per Share - Mean,Date,Earnings Per Share - Actual,Date"
+        "\nNAR.N,90,1.1,2026-01-09,1.2,2026-01-28\n",
+    ],
+    ids=["before", "after"],
+)
+def test_a_consensus_without_a_date_of_its_own_shares_its_neighbours(tmp_path, text):
+    values = values_of(read_panel(written(tmp_path, "a.csv", text)))
+    assert values[-1] == "NAR.N|revenue|next report|consensus|2026-01-09 00:00|90.0"
+
+
 def test_repeated_dates_do_not_date_analysts_estimates(tmp_path):
     text = (
         "TICKER,ANALYS,VALUE,ANNDATS,FPEDATS,Date,Date\n"

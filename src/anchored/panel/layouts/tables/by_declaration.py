@@ -55,7 +55,7 @@ def _with_dates_beside(plan: Plan, dates: list[int]) -> Plan:
     values = sorted(at for each in plan.sets for n, at in each.columns.items() if n in VALUES)
     if len(dates) < 2 or not values:
         return plan
-    if dates[0] < values[0]:
+    if dates_lead := dates[0] < values[0]:
         date_of = {min((v for v in values if v > at), default=-1): at for at in dates}
     else:
         date_of = {max((v for v in values if v < at), default=-1): at for at in reversed(dates)}
@@ -65,5 +65,12 @@ def _with_dates_beside(plan: Plan, dates: list[int]) -> Plan:
         for name, at in each.columns.items():
             if name in VALUES and at in date_of:
                 columns.setdefault(f"{name}_date", date_of[at])
+        is_dated = "timestamp" in columns or {"actual", "report_date"} <= columns.keys()
+        if "consensus" in columns and not is_dated:
+            # Left undated, it would count as live. It shares the Date of the fields it came with.
+            before = [at for at in dates if at <= columns["consensus"]]
+            after = dates[len(before) :]
+            shared = before[-1] if before and (dates_lead or not after) else after[0]
+            columns.setdefault("consensus_date", shared)
         sets.append(each._replace(columns=columns))
     return plan._replace(sets=sets, assumed=[*plan.assumed, "Each Date dates the value beside it."])
