@@ -3,6 +3,7 @@
 import random
 import re
 from datetime import date, timedelta
+from xml.etree import ElementTree
 
 import pytest
 from openpyxl.chart import BarChart, Reference
@@ -14,12 +15,14 @@ from openpyxl.worksheet.formula import ArrayFormula
 from tests.refresh import books
 from tests.refresh.books import MONDAY, TUESDAY, key, row, surprise
 from tests.refresh.refreshing import refresh
-from tests.refresh.test_carrying import Desk
+from tests.refresh.test_carrying import SEASON, Desk
 from tests.support import libreoffice
 from tests.xlsx import conformance
 
 IDS = " ".join(f'{name}="{{00000000-0000-0000-0000-000000000001}}"' for name in ("id", "personId"))
 THREADS = "http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments"
+X14 = "http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"
+XM = "http://schemas.microsoft.com/office/excel/2006/main"
 
 
 @pytest.fixture
@@ -123,6 +126,108 @@ def test_a_sparkline_goes_on_drawing_its_row(desk):
     books.replace(desk.path, part, "(?=</worksheet>)", f"{extension}</ext></extLst>")
     refresh(desk.path, TUESDAY)
     assert b"!J4:L4</xm:f><xm:sqref>W4<" in conformance.parts(desk.path)[part]
+
+
+def with_extensions(tmp_path, add, rows=SEASON):
+    """Monday's workbook, with what XlsxWriter stores for `add` on its sheet Publication."""
+    path = books.make(tmp_path / "book.xlsx", rows, lambda book: book.add_worksheet("Mine"))
+    refresh(path, MONDAY)
+    donor = books.make(
+        tmp_path / "donor.xlsx", [], lambda book: add(book.add_worksheet("Publication"))
+    )
+    xml = conformance.parts(donor)["xl/worksheets/sheet2.xml"].decode()
+    books.replace(path, "xl/worksheets/sheet3.xml", "</worksheet>", xml[xml.index("<extLst>") :])
+    return path
+
+
+def extensions(path, sheet):
+    number = books.load(path).sheetnames.index(sheet) + 1
+    root = ElementTree.fromstring(conformance.parts(path)[f"xl/worksheets/sheet{number}.xml"])
+    return root.findall(f"{{{conformance.MAIN}}}extLst/*/*")
+
+
+def sparklines(path, sheet):
+    """Each group's kind and colour, and its lines by cell."""
+    return [
+        (
+            group.get("type"),
+            group.find(f"{{{X14}}}colorSeries").get("rgb"),
+            {
+                line.findtext(f"{{{XM}}}sqref"): line.findtext(f"{{{XM}}}f")
+                for line in group.iter(f"{{{X14}}}sparkline")
+            },
+        )
+        for listing in extensions(path, sheet)
+        for group in listing
+    ]
+
+
+def test_a_sparkline_waits_for_its_row_and_rejoins_its_group(tmp_path):
+    def add(sheet):
+        look = {"type": "column", "series_color": "#112233"}
+        ranges = ["Publication!J2:L2", "Publication!J3:L3"]
+        sheet.add_sparkline("W2", {"location": ["W2", "W3"], "range": ranges, **look})
+        sheet.add_sparkline("X3", {"range": "Mine!A1:F1", "series_color": "#445566"})
+
+    path = with_extensions(tmp_path, add)
+    before = sparklines(path, "Publication")
+    assert "notes kept for 1 row" in refresh(path, TUESDAY)
+    assert sparklines(path, "Publication") == [("column", "FF112233", {"W4": "Publication!J4:L4"})]
+    assert sparklines(path, "Kept") == [
+        (None, "FF445566", {"X3": "Mine!A1:F1"}),
+        ("column", "FF112233", {"W3": "Kept!J3:L3"}),
+    ]
+    refresh(path, MONDAY)
+    assert (sparklines(path, "Publication"), sparklines(path, "Kept")) == (before[::-1], [])
+
+
+def test_a_sparkline_beside_a_table_of_one_row_stays_with_that_row(tmp_path):
+    def add(sheet):
+        sheet.add_sparkline("W2", {"range": "Publication!J2:L2", "series_color": "#112233"})
+
+    rows = [*key("BBB", 1.1, 1.0), *key("AAA", 1.2, 1.0, TUESDAY)]
+    refresh(path := with_extensions(tmp_path, add, rows), TUESDAY)
+    assert sparklines(path, "Publication") == [(None, "FF112233", {"W3": "Publication!J3:L3"})]
+
+
+def test_rules_of_excels_later_kinds_wait_for_their_row_and_return(desk):
+    bold = "<x14:dxf><font><b/></font></x14:dxf>"
+    rule = f'<x14:cfRule type="expression" priority="9"><xm:f>Mine!$A$1</xm:f>{bold}</x14:cfRule>'
+    choices = "<x14:formula1><xm:f>Mine!$A$1:$A$3</xm:f></x14:formula1>"
+    lists = {
+        "78C0D931-6437-407d-A8EE-F0AAD7539E65": "<x14:conditionalFormattings>"
+        f"<x14:conditionalFormatting>{rule}<xm:sqref>W3</xm:sqref></x14:conditionalFormatting>"
+        "</x14:conditionalFormattings>",
+        "CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF": '<x14:dataValidations count="1">'
+        f'<x14:dataValidation type="list">{choices}<xm:sqref>X2:X3</xm:sqref></x14:dataValidation>'
+        "</x14:dataValidations>",
+    }
+    spaces = f'xmlns:x14="{X14}" xmlns:xm="{XM}"'
+    added = "".join(f'<ext uri="{{{uri}}}" {spaces}>{xml}</ext>' for uri, xml in lists.items())
+    part = part_of(desk, "Publication")
+    books.replace(desk.path, part, "(?=</worksheet>)", f"<extLst>{added}</extLst>")
+
+    def found(sheet):
+        return [
+            (
+                each.findtext(f"{{{XM}}}sqref"),
+                each.findtext(f".//{{{XM}}}f"),
+                each.find(f".//{{{X14}}}dxf//{{{conformance.MAIN}}}b") is not None,
+            )
+            for listing in extensions(desk.path, sheet)
+            for each in listing
+        ]
+
+    refresh(desk.path, TUESDAY)
+    assert found("Publication") == [("X4", "Mine!$A$1:$A$3", False)]
+    assert found("Kept") == [("W3", "Mine!$A$1", True), ("X3", "Mine!$A$1:$A$3", False)]
+    refresh(desk.path, MONDAY)
+    assert found("Kept") == []
+    assert found("Publication") == [
+        ("W3", "Mine!$A$1", True),
+        ("X2", "Mine!$A$1:$A$3", False),
+        ("X3", "Mine!$A$1:$A$3", False),
+    ]
 
 
 @pytest.mark.libreoffice

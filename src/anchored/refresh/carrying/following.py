@@ -69,7 +69,7 @@ def followed(formula: Written, tables: Sequence[Reshaping], moves: Moves) -> str
             sheet = cells.sheet or formula.sheet or ""
             is_anchor = _is_anchor(found, at) and cells.area.top == cells.area.bottom
             new_sheet, area = _new_place(formula, sheet, cells, is_anchor, tables, moves)
-            written = _prefix(token, sheet, new_sheet, formula.sheet, home)
+            written = _prefix(token, formula, sheet, new_sheet, home)
             written += token["range"] if area == cells.area else str(cells.over(area))
         elif token["columns"] and not token["table"] and home != formula.sheet:
             written = PUBLICATION.name + written  # Outside its table, a column needs the name.
@@ -112,12 +112,12 @@ def _is_anchor(found: Sequence[Token], at: int) -> bool:
     return is_start or (at > 0 and function_of(found[at - 1]) in _BY_PLACE)
 
 
-def _prefix(
-    token: Token, sheet: str, new_sheet: str, home: str | None, new_home: str | None
-) -> str:
-    if (sheet, home) == (new_sheet, new_home) or new_sheet not in _SHEET_NAMES:
+def _prefix(token: Token, formula: Written, sheet: str, new_sheet: str, home: str | None) -> str:
+    """`home` is the sheet that the formula moves to."""
+    if (sheet, formula.sheet) == (new_sheet, home) or new_sheet not in _SHEET_NAMES:
         return sheet_prefix(token)
-    return "" if new_sheet == new_home else f"{_SHEET_NAMES[new_sheet]}!"
+    # A sparkline always names its sheet.
+    return "" if new_sheet == home and not formula.sparkline_row else f"{_SHEET_NAMES[new_sheet]}!"
 
 
 def _new_place(
@@ -135,12 +135,14 @@ def _new_place(
     is_all = table and not formula.cell and area.top < area.bottom and table.is_spanned_by(area)
     if not cells.corners[0].row or (formula.is_filled and is_relative and not is_all):
         return sheet, area
-    is_own_row = formula.cell is not None and (formula.sheet, formula.cell[0]) == (sheet, area.top)
-    is_own_row = is_own_row and area.top == area.bottom and not formula.is_filled
+    own_row = formula.cell[0] if formula.cell else formula.sparkline_row
+    is_own_row = (
+        formula.sheet == sheet and area.top == area.bottom == own_row and not formula.is_filled
+    )
     if is_anchor and not (is_own_row and is_relative):
         return sheet, area
     # Where the table has one row, A2:U2 is all of it, unless it is read from that row.
-    is_one_row = len(cells.corners) == 1 or (is_own_row and is_relative)
+    is_one_row = len(cells.corners) == 1 or (is_own_row and (is_relative or not formula.cell))
     if table and table.is_spanned_by(area) and not is_one_row:
         return sheet, table.stretched(area)
     if (table and sheet == ON_PUBLICATION) or (sheet == ON_KEPT and area.top == area.bottom):

@@ -81,10 +81,10 @@ class BookFormulas:
                 written = of_cell(sheet.name, cell.area, cell.text, can_spill)
                 yield written, partial(formulas.reword, cell)
         for sheet, formulas in self._sheets.items():
-            for text, is_sparkline, reword in formulas.rules():
+            for text, row, reword in formulas.rules():
                 if (name := sheet.name.lower()) in sheets or mentions(text):
-                    where = f"a {'sparkline' if is_sparkline else 'rule'} on {sheet.name}"
-                    yield Written(where, text, name, is_filled=not is_sparkline), reword
+                    where = f"a {'sparkline' if row else 'rule'} on {sheet.name}"
+                    yield Written(where, text, name, is_filled=not row, sparkline_row=row), reword
         others = sites_outside_cells(self.editor, self.pivots)
         yield from ((w, reword) for w, reword in others if w.sheet in sheets or mentions(w.text))
 

@@ -15,7 +15,10 @@ from anchored.xlsx.text import escape
 
 _RESULT = re.compile(rf"<({PREFIX}(?:v|is))(?=[\s/>]){IN_TAG}(?:(?<=/)>|>.*?</\1\s*>)", re.DOTALL)
 # Those of conditional formats, validations and sparklines, which come after the cells.
-_RULE = re.compile(rf"(?P<sparkline>sparkline>\s*)?<{PREFIX}(?:f|formula[12]?)>(?P<text>[^<]+)")
+_RULE = re.compile(
+    rf"(?P<sparkline>sparkline>\s*)?<{PREFIX}(?:f|formula[12]?)>(?P<text>[^<]+)"
+    rf"(?(sparkline)</{PREFIX}f>\s*<{PREFIX}sqref>[A-Z]+(?P<row>[0-9]{{1,7}}))"
+)
 
 
 class FormulaCell(NamedTuple):
@@ -88,10 +91,10 @@ class SheetFormulas:
     def can_spill(self, cell: FormulaCell) -> bool:
         return "cm" in attributes_of(self._data.opening(cell.cell))
 
-    def rules(self) -> Iterator[tuple[str, bool, Callable[[str], None]]]:
-        """Each formula after the cells, whether it is a sparkline's, and how to reword it."""
+    def rules(self) -> Iterator[tuple[str, int, Callable[[str], None]]]:
+        """Each formula after the cells, the row of its sparkline or 0, and how to reword it."""
         for rule in _RULE.finditer(self._data.xml, self._data.end):
-            yield text_of(rule["text"]), bool(rule["sparkline"]), partial(self._reword_rule, rule)
+            yield text_of(rule["text"]), int(rule["row"] or 0), partial(self._reword_rule, rule)
 
     def forget_results(self, cells: Collection[FormulaCell]) -> None:
         """A spreadsheet then has to calculate these cells, and no reader sees a stale number."""
@@ -126,7 +129,7 @@ class SheetFormulas:
         self._edits[cell.element_at.start] = cell.element_at.stop, xml
 
     def _reword_rule(self, rule: re.Match[str], text: str) -> None:
-        self._edits[rule.start("text")] = rule.end(), escape(text)
+        self._edits[rule.start("text")] = rule.end("text"), escape(text)
 
     def _formula_elements(self) -> Iterator[tuple[int, Span, re.Match[str]]]:
         data = self._data

@@ -26,6 +26,8 @@ class Written(NamedTuple):
     is_filled: bool = False
     # The height of an array formula that cannot spill further.
     array_rows: int = 0
+    # The row in which a sparkline is drawn.
+    sparkline_row: int = 0
 
     @property
     def spot(self) -> Spot | None:

@@ -2,28 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from anchored.xlsx.addresses import Area, cell_name, parse_area
+from anchored.xlsx.edit.sheet.extensions import EXTENSION_LISTS, copy_to_extension
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.references import shifted
 from anchored.xlsx.markup import Node, link, next_number
 
-_RULES = ("conditionalFormatting", "dataValidation", "sparkline")
+_RULES = ("conditionalFormatting", "dataValidation")
 _LISTS = {"dataValidation": "dataValidations", "hyperlink": "hyperlinks", "mergeCell": "mergeCells"}
-
-_EXTENSIONS = ("conditionalFormattings", "sparklines", "sparklineGroups", "ext", "extLst")
+_ATTACHMENTS = (*_RULES, *_LISTS, "sparkline")
+_NEVER_EMPTY = (*_LISTS.values(), *EXTENSION_LISTS, "sparklines", "ext", "extLst")
 
 
 class Attachment(NamedTuple):
     sheet: Worksheet
-    parent: Node
+    # The elements around it, from the sheet's root inwards.
+    holders: tuple[Node, ...]
     node: Node
     areas: list[Area]
 
     @property
     def is_rule(self) -> bool:
-        """A rule can cover several areas. A link and a merge have one."""
+        """A rule can cover several areas. A link, a merge and a sparkline have one."""
         return self.node.tag in _RULES
 
     @property
@@ -33,14 +36,14 @@ class Attachment(NamedTuple):
 
 
 def attachments_of(sheet: Worksheet) -> list[Attachment]:
-    return list(_below(sheet, sheet.root))
+    return list(_below(sheet, (sheet.root,)))
 
 
 def move_attachment(
     attachment: Attachment, pieces_of: Callable[[Area], Iterable[tuple[Worksheet, Area]]]
 ) -> None:
     """`pieces_of` says on which sheets, and where, the cells of an area are to be."""
-    sheet, parent, node, areas = attachment
+    sheet, holders, node, areas = attachment
     pieces = [piece for area in areas for piece in pieces_of(area)]
     if pieces == [(sheet, area) for area in areas]:
         return
@@ -52,13 +55,12 @@ def move_attachment(
         groups = [(target, [area]) for target, area in pieces]
     staying = next((group for group in groups if group[0] is sheet), None)
     for group in groups:
-        # A rule of Excel's later kinds lives in an extension, which the other sheet lacks.
-        if group is not staying and node.child("sqref") is None:
-            _place(_copy(attachment, group[0]), group[1])
+        if group is not staying and not _only_adds_looks(node):
+            _place(attachment._replace(node=_copy(attachment, group[0])), group[1])
     if staying:
         _place(attachment, staying[1])
     else:
-        parent.remove(node)
+        holders[-1].remove(node)
 
 
 def tidy_lists(sheet: Worksheet) -> None:
@@ -67,7 +69,7 @@ def tidy_lists(sheet: Worksheet) -> None:
     def tidy(parent: Node) -> None:
         for child in parent.children():
             tidy(child)
-            is_empty = child.tag in (*_LISTS.values(), *_EXTENSIONS) and not child.children()
+            is_empty = child.tag in _NEVER_EMPTY and not child.children()
             if is_empty or (child.tag == "sparklineGroup" and child.child("sparklines") is None):
                 parent.remove(child)
             elif child.tag in ("dataValidations", "mergeCells"):
@@ -76,15 +78,15 @@ def tidy_lists(sheet: Worksheet) -> None:
     tidy(sheet.root)
 
 
-def _below(sheet: Worksheet, parent: Node) -> Iterator[Attachment]:
-    for node in parent.children():
-        if node.tag in _RULES or node.tag in _LISTS:
+def _below(sheet: Worksheet, holders: tuple[Node, ...]) -> Iterator[Attachment]:
+    for node in holders[-1].children():
+        if node.tag in _ATTACHMENTS:
             own = node.child("sqref")
             written = own.text if own else node.get("sqref") or node.get("ref")
             if areas := [area for each in written.split() if (area := parse_area(each))]:
-                yield Attachment(sheet, parent, node, areas)
+                yield Attachment(sheet, holders, node, areas)
         else:
-            yield from _below(sheet, node)
+            yield from _below(sheet, (*holders, node))
 
 
 def _joined(areas: Iterable[Area]) -> list[Area]:
@@ -115,17 +117,24 @@ def _place(attachment: Attachment, areas: Sequence[Area]) -> None:
         node.set("sqref" if attachment.is_rule else "ref", written)
 
 
-def _copy(attachment: Attachment, target: Worksheet) -> Attachment:
-    source, _, node, areas = attachment
-    if node.tag in _LISTS:
-        parent = target.ensure(_LISTS[node.tag])
-        copy = parent.add(node.portable())
+def _only_adds_looks(node: Node) -> bool:
+    """A data bar is a plain rule, and an extension without a priority that says how it is drawn."""
+    rules = node.children("cfRule")
+    return bool(rules and node.child("sqref")) and not any(each.get("priority") for each in rules)
+
+
+def _copy(attachment: Attachment, target: Worksheet) -> Node:
+    source, holders, node, _ = attachment
+    if extension := list(dropwhile(lambda each: each.tag != "ext", holders)):
+        copy = copy_to_extension(node, extension, target)
+    elif node.tag in _LISTS:
+        copy = target.ensure(_LISTS[node.tag]).add(node.portable())
     else:
-        parent, copy = target.root, target.add(node.portable())
+        copy = target.add(node.portable())
     for rule in copy.children("cfRule"):
         rule.set("priority", next_number(target.root.descendants("cfRule"), "priority"))
     if address := source.editor.link_of(source.part, node).target:
         link_id = target.editor.add_link(target.part, "hyperlink", address, is_external=True)
         for name, value in link(target.root, link_id).items():
             copy.set(name, value)
-    return Attachment(target, parent, copy, areas)
+    return copy
