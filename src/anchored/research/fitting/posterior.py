@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import Flags, Floats, Integers
+from anchored.base.columns import Floats, Integers
 from anchored.research.history.events import Events
 from anchored.rule.posterior.constants import PosteriorConstants
 from anchored.rule.posterior.distribution import (
@@ -44,16 +44,10 @@ class _Sample(NamedTuple):
     prior: Prior
     past: WeighedSurprises
     actual: Floats
-    eligible: Flags
 
     @property
     def outcome(self) -> Floats:
         return self.actual - self.prior.consensus
-
-    def take(self, rows: Integers | Flags) -> "_Sample":
-        # Sums over a dozen reports are several times as fast when each report's column is whole.
-        past = WeighedSurprises._make(np.asfortranarray(each[rows]) for each in self.past)
-        return _Sample(self.prior.take(rows), past, self.actual[rows], self.eligible[rows])
 
 
 def starting_constants(*, per_share: bool) -> PosteriorConstants:
@@ -77,16 +71,26 @@ def fit_posterior(
     estimates = events.estimate([rule])
     prior = prior_of(events.inputs, estimates, [rule])
     with np.errstate(all="ignore"):
-        weighed = weigh(events.past, prior.consensus, start.tick)
-        sample = _Sample(prior, weighed, events.actual, estimates.eligible)
-        sample = sample.take(np.isfinite(sample.outcome / prior.consensus))
-    if np.count_nonzero(sample.outcome) < MIN_EVENTS:
+        outcome = events.actual - prior.consensus
+        rows = np.flatnonzero(np.isfinite(outcome / prior.consensus))
+    if np.count_nonzero(outcome[rows]) < MIN_EVENTS:
         return start
 
-    count = len(sample.actual)
+    def sample_of(rows: Integers) -> _Sample:
+        with np.errstate(all="ignore"):
+            weighed = weigh(events.past.take(rows), prior.consensus[rows], start.tick)
+        # Sums over a dozen reports are several times as fast when each report's column is whole.
+        past = WeighedSurprises._make(map(np.asfortranarray, weighed))
+        return _Sample(prior.take(rows), past, events.actual[rows])
+
+    count = len(rows)
     searched = np.linspace(0, count - 1, min(count, MAX_EVENTS_SEARCHED)).astype(np.intp)
     evidence = 1 / (1 / count + 1 / MAX_EVIDENCE)
-    constants = _with_true_widths(sample, _search(sample.take(searched), start, evidence))
+    constants = _search(sample_of(rows[searched]), start, evidence)
+    # The widths are set on the eligible events, if many are.
+    eligible = estimates.eligible[rows]
+    for_widths = rows[eligible] if eligible.mean() > 1 / 3 else rows
+    constants = _with_true_widths(sample_of(for_widths), constants)
     rounded = {name: float(f"{value:.{DIGITS}g}") for name, value in constants._asdict().items()}
     return PosteriorConstants(**rounded)
 
@@ -146,9 +150,7 @@ def _pinball(found: Distribution, outcome: Floats) -> Floats:
 
 
 def _with_true_widths(sample: _Sample, constants: PosteriorConstants) -> PosteriorConstants:
-    """Widths that leave a tenth of the outcomes on each side: of eligible events, if many are."""
-    if sample.eligible.mean() > 1 / 3:
-        sample = sample.take(sample.eligible)
+    """Widths that leave a tenth of the outcomes on each side."""
     found = distribution(sample.prior, sample.past, constants._replace(low_width=1.0))
     low, high = np.quantile((sample.outcome - found.median) / found.below, [0.1, 0.9])
     trust = len(sample.actual) / (len(sample.actual) + START_EVENTS)

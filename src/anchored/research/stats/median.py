@@ -48,10 +48,11 @@ def resampled(
 class _Band(NamedTuple):
     """The rows near a guess, and what the others add up to."""
 
-    # The design, transposed.
+    # The design, transposed. The first rows are made up: each holds a coefficient at the guess.
     columns: Floats
     target: Floats
     jitter: Floats
+    # Of each row that is not made up.
     group: Integers
     # Each group's pull on each coefficient, from its rows outside the band.
     pulls: Floats
@@ -82,7 +83,7 @@ class _Neighbourhood:
             if size not in self._bands:
                 self._bands[size] = self._band(size)
             band = self._bands[size]
-            found = _solve_band(band, group_weights, self._guess)
+            found = _solve_band(band, group_weights)
             if np.linalg.norm((found - self._guess) * self._units) <= band.reach:
                 return found
             size *= 3
@@ -99,18 +100,25 @@ class _Neighbourhood:
         sizes = np.abs(target)
         sizes += np.median(sizes[sizes > 0]) if sizes.any() else 1
         jitter = sizes * np.random.default_rng(0).uniform(-1, 1, len(near))
-        return _Band(self._columns[:, near], target, jitter, self._group[near], pulls, float(reach))
+        return _Band(
+            columns=np.hstack([np.eye(len(self._guess)), self._columns[:, near]]),
+            target=np.append(self._guess, target),
+            jitter=np.append(np.zeros_like(self._guess), jitter),
+            group=self._group[near],
+            pulls=pulls,
+            reach=float(reach),
+        )
 
 
-def _solve_band(band: _Band, group_weights: Floats, start: Floats) -> Floats:
+def _solve_band(band: _Band, group_weights: Floats) -> Floats:
     """The best coefficients, or infinities where the rows outside overpower the band."""
-    weights, pull = group_weights[band.group], band.pulls @ group_weights
-    drawn = np.flatnonzero(weights)
-    # The walk starts on made-up rows that weigh nothing, and hold each coefficient at its start.
-    columns = np.hstack([np.eye(len(start)), band.columns.take(drawn, axis=1)])
-    target = np.append(start, band.target[drawn])
-    jitter = np.append(np.zeros_like(start), band.jitter[drawn])
-    weights = np.append(np.zeros_like(start), weights[drawn])
+    width, pull = len(band.columns), band.pulls @ group_weights
+    weights = np.concatenate([np.zeros(width), group_weights[band.group]])
+    is_drawn = weights > 0
+    is_drawn[:width] = True  # The walk starts on the made-up rows, which weigh nothing.
+    drawn = is_drawn.nonzero()[0]
+    columns, weights = band.columns.take(drawn, axis=1), weights[drawn]
+    target, jitter = band.target[drawn], band.jitter[drawn]
 
     def loss(plane: Floats) -> float:
         return float(weights @ np.abs(target - plane @ columns) - pull @ plane)
@@ -120,7 +128,7 @@ def _solve_band(band: _Band, group_weights: Floats, start: Floats) -> Floats:
         with suppress(_CirclingError, np.linalg.LinAlgError):
             basis = _walk(columns, nudged, weights, pull)
             if basis is None:
-                return np.full(len(start), np.inf)
+                return np.full(width, np.inf)
             # The nudged plane wins only where two of its rows lie too close to fix a slope.
             targets = np.array([target[basis], nudged[basis]]).T
             return np.asarray(min(np.linalg.solve(columns[:, basis].T, targets).T, key=loss))
@@ -130,13 +138,16 @@ def _solve_band(band: _Band, group_weights: Floats, start: Floats) -> Floats:
     )
 
 
-def _walk(columns: Floats, target: Floats, weights: Floats, pull: Floats) -> list[int] | None:
-    """The rows on which the best plane rests, starting from the first. None if the pull wins."""
-    basis, seen = list(range(len(columns))), set()
+def _walk(columns: Floats, target: Floats, weights: Floats, pull: Floats) -> Integers | None:
+    """The rows on which the best plane rests, starting from the first. None if the pull wins.
+
+    A backtest takes many thousands of steps, so this calls methods and not numpy's slower wrappers.
+    """
+    basis, seen = np.arange(len(columns)), set()
     noise = _ROUNDING * (np.abs(columns) @ weights + np.abs(pull))
-    while (rows := frozenset(basis)) not in seen:
+    while (rows := frozenset(basis.tolist())) not in seen:
         seen.add(rows)
-        resting = columns[:, basis].T
+        resting = columns.take(basis, axis=1).T
         residuals = target - np.linalg.solve(resting, target[basis]) @ columns
         forces = np.copysign(weights, residuals)
         forces[basis] = 0
@@ -152,10 +163,10 @@ def _walk(columns: Floats, target: Floats, weights: Floats, pull: Floats) -> lis
         # Each row that the plane crosses turns against it. The one that uses up the gain stops it.
         speeds = (edges[:, edge] * np.sign(force[edge])) @ columns
         brakes = 2 * forces * speeds
-        ahead = np.flatnonzero(brakes > 0)
-        ahead = ahead[np.argsort(residuals[ahead] / speeds[ahead])]
-        stop = np.searchsorted(np.cumsum(brakes[ahead]), gains[edge])
+        ahead = (brakes > 0).nonzero()[0]
+        ahead = ahead[(residuals[ahead] / speeds[ahead]).argsort()]
+        stop = brakes[ahead].cumsum().searchsorted(gains[edge])
         if stop == len(ahead):
             return None
-        basis[edge] = int(ahead[stop])
+        basis[edge] = ahead[stop]
     raise _CirclingError
