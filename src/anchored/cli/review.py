@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from anchored.cli import options
-from anchored.cli.reports import print_paragraph, print_report_table
-from anchored.cli.terminal import note, printable
+from anchored.cli.reports import print_paragraph, print_report, print_report_table
+from anchored.cli.terminal import note
 from anchored.reports.review import tables
 from anchored.reports.review.result import Review
 from anchored.reports.review.run import review_with
@@ -43,12 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _print(review: Review, *, briefly: bool) -> None:
     scope = [tables.describe_scope(review)] if review.events else []
-    for paragraph in (*scope, *review.summary, *review.notes):
-        print_paragraph(printable(paragraph))
-    if not review.events:
-        return
-    print_report_table(tables.overall_table(review))
-    if briefly:
+    overall = [tables.overall_table(review)] if review.events else []
+    print_report([*scope, *review.summary, *review.notes], overall)
+    if briefly or not review.events:
         return
     print_report_table(tables.metric_table(review))
     if len(review.by_company) <= _MOST_COMPANIES:

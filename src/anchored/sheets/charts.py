@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from anchored.sheets import theme
 from anchored.xlsx.addresses import Area
 
+CHARTS_A_ROW = 2
+
 Mark = Literal["bars", "line", "dots"]
 
 
@@ -45,9 +47,9 @@ class Chart(NamedTuple):
     legend: bool = True
 
 
-class ChartRow(NamedTuple):
-    """Charts that share the page's width equally."""
+class ChartGrid(NamedTuple):
+    """Charts in pairs, each `rows` tall with a blank row below. A lone one has the whole width."""
 
     top: int
     rows: int
-    charts: Sequence[Chart]
+    charts: list[Chart]

@@ -26,7 +26,7 @@ from openpyxl.utils import absolute_coordinate, quote_sheetname
 from openpyxl.worksheet.worksheet import Worksheet
 
 from anchored.sheets import theme
-from anchored.sheets.charts import CellRange, Chart, ChartRow, Series
+from anchored.sheets.charts import CHARTS_A_ROW, CellRange, Chart, ChartGrid, Series
 from anchored.xlsx.text import only_printable
 
 # In a drawing's units: a column's width counts digits of 7 pixels.
@@ -34,19 +34,21 @@ _DIGIT, _LINE_WIDTH = 7 * 9525, 19050
 _DIGITS_BETWEEN_CHARTS = 1.5
 
 
-def draw(sheet: Worksheet, row: ChartRow, widths: Sequence[float]) -> None:
+def draw(sheet: Worksheet, grid: ChartGrid, widths: Sequence[float]) -> None:
     edges = [0, *accumulate(widths)]
-    step = (edges[-1] + _DIGITS_BETWEEN_CHARTS) / len(row.charts)
 
     def corner(digits: float, top: int) -> AnchorMarker:
         column = bisect_right(edges, digits) - 1
         return AnchorMarker(column, int((digits - edges[column]) * _DIGIT), top - 1)
 
-    for position, chart in enumerate(row.charts):
+    for at, chart in enumerate(grid.charts):
+        down, across = divmod(at, CHARTS_A_ROW)
+        in_row = min(len(grid.charts) - down * CHARTS_A_ROW, CHARTS_A_ROW)
+        top, step = grid.top + down * (grid.rows + 1), (edges[-1] + _DIGITS_BETWEEN_CHARTS) / in_row
         drawn = _native(chart)
         drawn.anchor = TwoCellAnchor(
-            _from=corner(position * step, row.top),
-            to=corner((position + 1) * step - _DIGITS_BETWEEN_CHARTS, row.top + row.rows),
+            _from=corner(across * step, top),
+            to=corner((across + 1) * step - _DIGITS_BETWEEN_CHARTS, top + grid.rows),
         )
         sheet.add_chart(drawn)
 

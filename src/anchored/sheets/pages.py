@@ -1,5 +1,6 @@
 """The pages of a new workbook: cells, tables, paragraphs and charts, from the top down."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from anchored.base.columns import Column, Floats, Labels
 from anchored.saving.guard import check_target, saving
 from anchored.sheets import theme
-from anchored.sheets.charts import CellRange, Chart, ChartRow, Mark, Series
+from anchored.sheets.charts import CHARTS_A_ROW, CellRange, Chart, ChartGrid, Mark, Series
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.styles import Style
 from anchored.xlsx.serials import to_serials
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 SUFFIXES = (".xlsx",)
-CHARTS_A_ROW = 2
 
 # About what the tallest row that Excel allows can show.
 _LONGEST_PARAGRAPH = 1400
@@ -124,7 +124,7 @@ class Page:
     links: dict[tuple[int, int], str] = field(default_factory=dict)
     # A row that stays in view, and is printed atop each page.
     heading_row: int | None = None
-    charts: list[ChartRow] = field(default_factory=list)
+    charts: list[ChartGrid] = field(default_factory=list)
     # For whatever else openpyxl can do to the sheet.
     draw: "Callable[[Worksheet], None] | None" = None
     # Columns that are folded away, under a + that opens them.
@@ -177,10 +177,13 @@ class Page:
         return self.add_table(list(columns), [list(columns.values())])
 
     def add_charts(self, *charts: Chart, rows: int = 15) -> None:
-        """In pairs side by side, with a blank row below each pair."""
-        for first in range(0, len(charts), CHARTS_A_ROW):
-            self.charts.append(ChartRow(self.next_row, rows, charts[first : first + CHARTS_A_ROW]))
-            self.next_row += rows + 1
+        self.leave_room_for_charts(len(charts), rows).extend(charts)
+
+    def leave_room_for_charts(self, count: int, rows: int) -> list[Chart]:
+        """Gives the list to put them in, once the cells that they draw on have been added."""
+        self.charts.append(grid := ChartGrid(self.next_row, rows, []))
+        self.next_row += math.ceil(count / CHARTS_A_ROW) * (rows + 1)
+        return grid.charts
 
     def cells(self, area: Area) -> CellRange:
         """Cells that are already on the page, for a chart on any page."""

@@ -50,8 +50,8 @@ def set_up(sheet: Worksheet, page: Page, title: str) -> None:
     _keep_headings_in_view(sheet, page)
     if page.filtered:
         sheet.auto_filter.ref = str(page.area)
-    for charts in page.charts:
-        draw(sheet, charts, page.widths)
+    for grid in page.charts:
+        draw(sheet, grid, page.widths)
     _set_up_printing(sheet, page, title)
     if page.draw:
         page.draw(sheet)

@@ -1,5 +1,4 @@
 import re
-from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -103,8 +102,8 @@ def test_nothing_from_the_as_of_on_changes_a_cell_or_a_chart(tmp_path):
 
     def parts(name, frames):
         anchored.preview(frames, AS_OF, out=tmp_path / name)
-        with ZipFile(tmp_path / name) as book:
-            return {each: book.read(each) for each in book.namelist() if each.startswith("xl/")}
+        found = conformance.parts(tmp_path / name)
+        return {each: content for each, content in found.items() if each.startswith("xl/")}
 
     assert parts("then.xlsx", full_desk()) == parts("now.xlsx", [*full_desk(), future])
 

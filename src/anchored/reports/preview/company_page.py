@@ -11,17 +11,8 @@ from anchored.reports.preview.charts import path_chart, periods_chart, range_cha
 from anchored.reports.preview.coming import ComingReport
 from anchored.reports.preview.figures import MetricPreview
 from anchored.reports.words import metric_title, period_title, weekday_title
-from anchored.sheets.charts import Chart, ChartRow
-from anchored.sheets.pages import (
-    CALLOUT,
-    CHARTS_A_ROW,
-    NOTE,
-    SUBTITLE,
-    TITLE,
-    Page,
-    PageCells,
-    cell,
-)
+from anchored.sheets.charts import CHARTS_A_ROW, Chart
+from anchored.sheets.pages import CALLOUT, NOTE, SUBTITLE, TITLE, Page, PageCells, cell
 
 _HEADERS = ("Metric", *cells.GAP_HEADERS, *cells.OUTLOOK_HEADERS)
 _LATER_HEADERS = ("{}, Street", "{}, model", "{}, gap", "30-day revision")
@@ -53,11 +44,7 @@ def company_page(sheet: str, report: ComingReport, as_of: str, notice: str) -> P
     page.add()
 
     charts = [chart for metric in main for chart in islice(_charts(report, metric), CHARTS_A_ROW)]
-    # Their place is kept, since the figures that they draw on come last, below what is printed.
-    chart_tops = []
-    for _ in range(0, len(charts), CHARTS_A_ROW):
-        chart_tops.append(page.next_row)
-        page.next_row += _CHART_ROWS + 1
+    room = page.leave_room_for_charts(len(charts), _CHART_ROWS)
     _add_later_periods(page, report, main)
     page.add_paragraph(sentences.method_note(report.metrics), NOTE)
 
@@ -65,9 +52,7 @@ def company_page(sheet: str, report: ComingReport, as_of: str, notice: str) -> P
     if charts:
         page.add()
         page.add_section("The figures behind the charts")
-    drawn = (chart(page) for chart in charts)
-    for top in chart_tops:
-        page.charts.append(ChartRow(top, _CHART_ROWS, list(islice(drawn, CHARTS_A_ROW))))
+        room.extend(chart(page) for chart in charts)
     return page
 
 

@@ -82,7 +82,7 @@ def _bands(columns: Table) -> Iterator[list[PageCells]]:
 
 
 def _is_filled(column: Column) -> bool:
-    return bool((column.where(bool) if isinstance(column, Labels) else column == column).any())
+    return bool((column.where(bool) if isinstance(column, Labels) else ~np.isnan(column)).any())
 
 
 def _look(name: str, column: Column, level: Look) -> Look:
