@@ -33,9 +33,15 @@ def _wider(ratio: str, limit: str) -> str:
     return f"ROUND(ABS(N({ratio})),{RATIO_DECIMALS})>{limit}"
 
 
+def first_that_applies(results: Mapping[str, str], otherwise: str) -> str:
+    """`results` has each test with what it gives."""
+    tests = "".join(f"IF({test},{result}," for test, result in results.items())
+    return tests + otherwise + ")" * len(results)
+
+
 def _first_failure(failures: Mapping[Reason, str]) -> str:
-    tests = "".join(f'IF({failures[each]},"{REASON_NAMES[each]}",' for each in sorted(failures))
-    return tests + ELIGIBLE + ")" * len(failures)
+    names = {failures[each]: f'"{REASON_NAMES[each]}"' for each in sorted(failures)}
+    return first_that_applies(names, ELIGIBLE)
 
 
 def _if_eligible(result: str) -> str:

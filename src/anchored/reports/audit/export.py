@@ -23,7 +23,7 @@ from anchored.reports.audit.pages.account import account_of
 from anchored.reports.audit.pages.largest import largest_lines
 from anchored.reports.audit.pages.names import audit_names
 from anchored.reports.audit.reworking import disagreements, failed_flags
-from anchored.reports.audit.seal import Seal, digest_of, marks_of, seal_page
+from anchored.reports.audit.seal import digest_of, marks_of, seal_page
 from anchored.reports.audit.shape import ABOUT, KEY, LINE, READS, SEAL, Shape
 from anchored.reports.audit.sheet_values import SheetValues
 from anchored.rule.sets.catalog import SetNames
@@ -82,9 +82,9 @@ def write_audit(
 
     shape = content.shape
     pages = content.pages()
-    grids = {name: SheetValues.of_page(page) for name, page in pages.items()}
-    pages[SEAL] = seal_page(Seal(shape, {name: marks_of(grid) for name, grid in grids.items()}))
-    digest = digest_of({**grids, SEAL: SheetValues.of_page(pages[SEAL])})
+    values = {name: SheetValues.of_page(page) for name, page in pages.items()}
+    pages[SEAL] = seal_page(shape, {name: marks_of(each) for name, each in values.items()})
+    digest = digest_of({**values, SEAL: SheetValues.of_page(pages[SEAL])})
     pages[ABOUT] = about_page(content._replace(account=content.account._replace(digest=digest)))
     names = {name: WorkbookName(cells) for name, cells in audit_names(shape).items()}
     with saving(out, overwrite=overwrite) as stream:

@@ -32,11 +32,12 @@ from anchored.reports.audit.shape import (
 )
 from anchored.reports.audit.sheet_values import SheetValues
 from anchored.sheets.pages import Look, Page, PageCells, cell
+from anchored.xlsx.read.book import Book, Sheet
 
 Marks: TypeAlias = NDArray[np.uint16]
 
 BLANK = 0
-SEAL_WIDTH = 3
+_WIDTH = 3
 # A save to 15 digits moves a number by up to this share of its size.
 _DRIFT = 1.1e-14
 # Numbers that differ only in these last bits share a mark. They span more than twice the drift.
@@ -48,15 +49,17 @@ _STORED = np.dtype(">u2")
 class Seal(NamedTuple):
     shape: Shape
     marks: dict[str, Marks]
+    # Its own sheet's, for the digest.
+    values: SheetValues
 
 
-def marks_of(grid: SheetValues, scale: float = 1.0) -> Marks:
-    mixed = np.zeros(grid.number.shape, np.uint64)
-    has_number, has_text = ~np.isnan(grid.number), grid.text != ""
+def marks_of(values: SheetValues, scale: float = 1.0) -> Marks:
+    mixed = np.zeros(values.number.shape, np.uint64)
+    has_number, has_text = ~np.isnan(values.number), values.text != ""
     with np.errstate(over="ignore"):
         # Adding 0.0 makes a negative zero a plain one.
-        mixed[has_number] = (grid.number[has_number] * scale + 0.0).view(np.uint64) >> _NOISY_BITS
-    texts = Labels.of(grid.text[has_text].tolist())
+        mixed[has_number] = (values.number[has_number] * scale + 0.0).view(np.uint64) >> _NOISY_BITS
+    texts = Labels.of(values.text[has_text].tolist())
     checksums = [zlib.crc32(text.encode(errors="surrogatepass")) for text in texts.texts]
     mixed[has_text] = np.array(checksums, np.uint64)[texts.codes]
     for _ in range(2):
@@ -66,35 +69,36 @@ def marks_of(grid: SheetValues, scale: float = 1.0) -> Marks:
     return marks
 
 
-def edited(grid: SheetValues, marks: Marks) -> Flags:
+def edited(values: SheetValues, marks: Marks) -> Flags:
     """The cells that no longer have their marks."""
-    changed = np.asarray(marks_of(grid, 1 - _DRIFT) != marks)
-    changed[changed] = marks_of(grid.at(changed), 1 + _DRIFT) != marks[changed]
+    changed = np.asarray(marks_of(values, 1 - _DRIFT) != marks)
+    changed[changed] = marks_of(values.at(changed), 1 + _DRIFT) != marks[changed]
     return changed
 
 
-def digest_of(grids: Mapping[str, SheetValues]) -> str:
+def digest_of(sheets: Mapping[str, SheetValues]) -> str:
     """Of every sheet's values, the seal's own among them, with the digest's cell left blank."""
     digest = hashlib.sha256()
-    for name, grid in sorted(grids.items()):
+    for name, values in sorted(sheets.items()):
         # Published numbers keep all their digits, and a save may round them. Their marks are in
         # the digest, and so are the inputs from which `verify` works them out again.
-        has_number = ~np.isnan(grid.number)
-        numbers = grid.number[has_number & (name != PUBLICATION)] + 0.0
-        has_text = grid.text != ""
-        digest.update(json.dumps([name, grid.number.shape, grid.text[has_text].tolist()]).encode())
+        has_number = ~np.isnan(values.number)
+        numbers = values.number[has_number & (name != PUBLICATION)] + 0.0
+        has_text = values.text != ""
+        texts = values.text[has_text].tolist()
+        digest.update(json.dumps([name, values.number.shape, texts]).encode())
         digest.update(np.packbits([has_number, has_text]).tobytes())
         digest.update(numbers.astype("<f8").tobytes())
     return digest.hexdigest()
 
 
-def seal_page(seal: Seal) -> Page:
+def seal_page(shape: Shape, marks_by_sheet: Mapping[str, Marks]) -> Page:
     """The first row holds the shape. Each other has a sheet's name, its width and some marks."""
     page = Page(SEAL, [16, 8, 100], hidden=True)
-    stated = {each.name: getattr(seal.shape, each.name) for each in fields(Particulars)}
-    header = json.dumps({"format": seal.shape.format.number, **stated})
+    stated = {each.name: getattr(shape, each.name) for each in fields(Particulars)}
+    header = json.dumps({"format": shape.format.number, **stated})
     page.add(*(cell(text, Look()) for text in ("Anchored audit", "shape", header)))
-    for name, marks in seal.marks.items():
+    for name, marks in marks_by_sheet.items():
         written = marks.astype(_STORED).tobytes().hex()
         pieces = [written[at : at + _CELL_LENGTH] for at in range(0, len(written), _CELL_LENGTH)]
         described = (Labels.repeat(text, len(pieces)) for text in (name, str(marks.shape[1])))
@@ -102,20 +106,24 @@ def seal_page(seal: Seal) -> Page:
     return page
 
 
-def read_seal(grid: SheetValues, book_name: str) -> Seal | None:
+def read_seal(book: Book, sheet: Sheet) -> Seal | None:
     """None where the sheet is not in the form in which it was written."""
     from pydantic import TypeAdapter
 
-    header = grid.text[0, 2]
+    cells = book.cells(sheet)
+    values = SheetValues.of_cells(cells, ~cells.formula, np.union1d(cells.row, [1]), _WIDTH)
+    if len(cells) != values.text.size:
+        return None
+    header = values.text[0, 2]
     pieces: dict[tuple[str, int], list[str]] = {}
     try:
         written_in = TypeAdapter(dict[str, Any]).validate_json(header)["format"]
         if written_in > max(FORMATS):
             raise WorkbookError(
-                f"{book_name} is in audit format {written_in}, and this release reads up to "
+                f"{book.name} is in audit format {written_in}, and this release reads up to "
                 f"format {max(FORMATS)}. Upgrade Anchored."
             )
-        for name, width, piece in grid.text[1:].tolist():
+        for name, width, piece in values.text[1:].tolist():
             pieces.setdefault((name, int(width)), []).append(piece)
         marks = {
             name: np.frombuffer(bytes.fromhex("".join(each)), _STORED).reshape(-1, width)
@@ -125,7 +133,7 @@ def read_seal(grid: SheetValues, book_name: str) -> Seal | None:
         shape = Shape(format=FORMATS[written_in], **stated)
     except (ValueError, OverflowError, KeyError, TypeError):
         return None
-    return Seal(shape, marks) if _fits(shape, marks) else None
+    return Seal(shape, marks, values) if _fits(shape, marks) else None
 
 
 def _fits(shape: Shape, marks: Mapping[str, Marks]) -> bool:

@@ -1,5 +1,6 @@
 """The values on a sheet, in one form whether they are about to be written or have been read."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -7,11 +8,18 @@ from numpy.typing import NDArray
 
 from anchored.base.columns import Column, Flags, Floats, Integers, Labels
 from anchored.base.errors import quoted
-from anchored.sheets.pages import Page
+from anchored.sheets.pages import Page, PageCells
 from anchored.xlsx.read.scan import SheetCells
 from anchored.xlsx.serials import to_serials
 
 BOOLEANS = ("FALSE", "TRUE")
+
+
+def cells_of(page: Page) -> Iterator[tuple[int, int, PageCells]]:
+    """Each cell or column of cells on a page, after the row and the column where it begins."""
+    for top, band in page.bands.items():
+        for column, cells in enumerate(band, 1):
+            yield top, column, cells
 
 
 class SheetValues(NamedTuple):
@@ -25,30 +33,29 @@ class SheetValues(NamedTuple):
         return cls(np.full(size, np.nan), np.full(size, "", object))
 
     @classmethod
-    def of_column(cls, values: Column) -> Self:
-        grid = cls.blank(len(values))
-        if isinstance(values, Labels):
-            grid.text[:] = np.array(values.texts, object)[values.codes]
-        elif values.dtype.kind == "b":
-            grid.text[:] = np.array(BOOLEANS, object)[values.astype(np.intp)]
+    def of_column(cls, column: Column) -> Self:
+        values = cls.blank(len(column))
+        if isinstance(column, Labels):
+            values.text[:] = np.array(column.texts, object)[column.codes]
+        elif column.dtype.kind == "b":
+            values.text[:] = np.array(BOOLEANS, object)[column.astype(np.intp)]
         else:
-            grid.number[:] = to_serials(values) if values.dtype.kind == "M" else values
-        return grid
+            values.number[:] = to_serials(column) if column.dtype.kind == "M" else column
+        return values
 
     @classmethod
     def of_page(cls, page: Page) -> Self:
         """Down to its last value. The results of formulas are left out."""
         runs = [
-            (top, column, cls.of_column(cells.values))
-            for top, band in page.bands.items()
-            for column, cells in enumerate(band)
+            (top - 1, column - 1, cls.of_column(cells.values))
+            for top, column, cells in cells_of(page)
             if cells.formula is None
         ]
-        grid = cls.blank(max(top - 1 + len(run.number) for top, _, run in runs), len(page.widths))
+        values = cls.blank(max(top + len(run.number) for top, _, run in runs), len(page.widths))
         for top, column, run in runs:
-            rows = slice(top - 1, top - 1 + len(run.number))
-            grid.number[rows, column], grid.text[rows, column] = run
-        return grid
+            rows = slice(top, top + len(run.number))
+            values.number[rows, column], values.text[rows, column] = run
+        return values
 
     @classmethod
     def of_cells(cls, cells: SheetCells, wanted: Flags, rows: Integers, width: int) -> Self:
@@ -57,9 +64,10 @@ class SheetValues(NamedTuple):
         place[rows] = np.arange(len(rows))
         kept = np.flatnonzero(wanted & (place[cells.row] >= 0) & (cells.column <= width))
         at = place[cells.row[kept]], cells.column[kept] - 1
-        grid = cls.blank(len(rows), width)
-        grid.number[at], grid.text[at] = cells.number[kept], cls.of_column(cells.text[kept]).text
-        return grid
+        values = cls.blank(len(rows), width)
+        values.number[at] = cells.number[kept]
+        values.text[at] = cls.of_column(cells.text[kept]).text
+        return values
 
     def at(self, *index: Any) -> "SheetValues":
         return SheetValues(self.number[index], self.text[index])

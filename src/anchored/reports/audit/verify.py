@@ -5,8 +5,6 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from anchored.base import progress
 from anchored.base.errors import WorkbookError
 from anchored.ledger.verify import checked_digest
@@ -16,14 +14,13 @@ from anchored.reports.audit.checking import compare, recompute
 from anchored.reports.audit.checking.differences import Difference, Verification, by_area
 from anchored.reports.audit.checking.read_back import FoundAudit
 from anchored.reports.audit.pages.about import DIGEST_ROW
-from anchored.reports.audit.seal import SEAL_WIDTH, read_seal
+from anchored.reports.audit.seal import read_seal
 from anchored.reports.audit.shape import (
     ABOUT,
     INPUTS,
     SEAL,
     WORKINGS,
 )
-from anchored.reports.audit.sheet_values import SheetValues
 from anchored.xlsx.read.book import Book
 
 
@@ -42,10 +39,7 @@ def verify_audit(audit: str | PathLike[str], digest: str | None = None) -> Verif
         raise WorkbookError(f"{path} is not an audit that `anchored export` wrote.")
     if SEAL not in sheets:
         return Verification(path, [Difference(SEAL, "the sheet is gone, so nothing is checked")])
-    cells = book.cells(sheets[SEAL])
-    seal_rows = np.unique(np.append(cells.row, [1]))
-    seal_grid = SheetValues.of_cells(cells, ~cells.formula, seal_rows, SEAL_WIDTH)
-    seal = read_seal(seal_grid, book.name) if len(cells) == seal_grid.text.size else None
+    seal = read_seal(book, sheets[SEAL])
     if seal is None:
         return Verification(path, [Difference(SEAL, "the sheet was edited, so nothing is checked")])
 
@@ -56,7 +50,7 @@ def verify_audit(audit: str | PathLike[str], digest: str | None = None) -> Verif
     if lost := [Difference(name, "the sheet is gone") for name in ours if name not in sheets]:
         return Verification(path, lost + added)
 
-    checked = FoundAudit(book, sheets, seal, seal_grid)
+    checked = FoundAudit(book, sheets, seal)
     differences, remarks = _differences(checked)
     if digest not in (None, checked.digest):
         problem = f"the content has {checked.digest}, not the one given"

@@ -1,17 +1,10 @@
 """ANCHORED_EXPLAIN, and the names that put a refusal or an error into words."""
 
 from anchored.reports.lambdas.per_row import CAUSE, ROW, Wanted, over_rows, per_row
-from anchored.reports.lambdas.sets import SET_TERMS, UNKNOWN_SET
-from anchored.reports.lambdas.text import (
-    failure,
-    first_that_applies,
-    lambda_of,
-    let,
-    listed,
-    literal,
-    sentence,
-)
+from anchored.reports.lambdas.sets import SET_TERMS, UNKNOWN_SET, VERSION
+from anchored.reports.lambdas.text import failure, lambda_of, let, literal, name_list, sentence
 from anchored.rule import explain as words
+from anchored.rule.formulas import first_that_applies
 from anchored.rule.gate import RATIO_DECIMALS, REASON_NAMES, Reason
 
 _COLUMNS = (
@@ -27,7 +20,7 @@ _SHAPES_DIFFER = "the ranges differ in shape"
 def anchored_explain() -> str:
     """Five cells for each row: across, or downwards where the rows run across."""
     bound = {f"all_{wanted.name.lower()}": over_rows(wanted) for wanted in _COLUMNS}
-    cell = f"Anchored.Nth(CHOOSE($wanted,{listed(list(bound))}),$position)"
+    cell = f"Anchored.Nth(CHOOSE($wanted,{name_list(bound)}),$position)"
     bound["size"] = "ROWS($all_cause)*COLUMNS($all_cause)"
     across = f"MAKEARRAY($size,{len(_COLUMNS)},LAMBDA($position,$wanted,{cell}))"
     down = f"MAKEARRAY({len(_COLUMNS)},$size,LAMBDA($wanted,$position,{cell}))"
@@ -98,7 +91,7 @@ def _fault() -> str:
     causes = {}
     for name in ROW:
         if name == "params":
-            causes['ISERROR(Anchored.Set(TRIM(IFNA($params,"")&""),1))'] = UNKNOWN_SET
+            causes[f"ISERROR(Anchored.Set({VERSION},1))"] = UNKNOWN_SET
         elif name == "as_of" or name.endswith("_date"):
             causes[f"ISERROR(Anchored.Date(${name}))"] = f"{name} is not a date"
         else:

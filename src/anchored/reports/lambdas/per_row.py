@@ -5,8 +5,8 @@ from enum import IntEnum, auto
 
 from anchored.panel.parse.cells import NO_DATA
 from anchored.panel.parse.date_texts import FIRST_SERIAL, LAST_SERIAL
-from anchored.reports.lambdas.sets import SET_TERMS
-from anchored.reports.lambdas.text import lambda_of, let, listed
+from anchored.reports.lambdas.sets import SET_TERMS, VERSION
+from anchored.reports.lambdas.text import as_given, lambda_of, let, name_list
 from anchored.rule.formulas import STEPS, formula
 from anchored.xlsx.addresses import MAX_COLUMNS
 
@@ -16,6 +16,7 @@ _REQUIRED, _DATES = (*_LEVELS, "params"), ("as_of", "model_date", "consensus_dat
 ROW = (*_REQUIRED, *_DATES)
 _LIVE = ("live_model", "live_consensus")
 _CALL = ("wanted", *_LIVE, *ROW)
+_NO_CONFLICTS = {f"{name}_conflict": "FALSE" for name in _LEVELS}
 # The arguments of Anchored.Cause, and the term of the rule that each is given.
 CAUSE = {
     "reason": "eligibility_reason",
@@ -59,22 +60,21 @@ def per_row(body: str) -> str:
     """A function with the arguments of ANCHORED_SURPRISE."""
     arguments = [*_REQUIRED, *(f"[{name}]" for name in _DATES)]
     # Only here can an argument that was left out be told from a blank cell.
-    given = {f"{name}_given": f'IF(ISOMITTED(${name}),"",${name})' for name in ROW}
-    given |= {f"live_{name}": f"ISOMITTED(${name}_date)" for name in _DATED}
+    given = as_given(ROW) | {f"live_{name}": f"ISOMITTED(${name}_date)" for name in _DATED}
     return lambda_of(arguments, f"IF(ISOMITTED($params),#VALUE!,{let(given, body)})")
 
 
 def over_rows(wanted: Wanted) -> str:
     """One result for each row, inside `per_row`."""
-    given = listed([*_LIVE, *(f"{name}_given" for name in ROW)])
+    given = name_list([*_LIVE, *(f"{name}_given" for name in ROW)])
     return f"Anchored.Rows({wanted.value},{given})"
 
 
 def _cell() -> str:
     """A row that gives an error value still has a version and a cause."""
     version = 'IFERROR(IF(TRIM($params&"")="","",Anchored.SetText(TRIM($params),1)),"")'
-    result = f"Anchored.Row({listed(_CALL)})"
-    cause = f"IFERROR({result},Anchored.Fault({listed(ROW)}))"
+    result = f"Anchored.Row({name_list(_CALL)})"
+    cause = f"IFERROR({result},Anchored.Fault({name_list(ROW)}))"
     choices = f"{Wanted.VERSION.value},{version},{Wanted.CAUSE.value},{cause}"
     return lambda_of(_CALL, f"SWITCH($wanted,{choices},{result})")
 
@@ -90,11 +90,11 @@ def _over_ranges(arguments: Sequence[str], call: str) -> str:
     each = [f"${name}" for name in shapes]
     agree = ",".join(f"OR({shape}=0,{shape}=$shape)" for shape in each)
     spread = ",".join(f"Anchored.Spread(${name},$shape)" for name in arguments)
-    cells = listed([f"{name}_cell" for name in arguments])
+    cells = name_list([f"{name}_cell" for name in arguments])
     mapped = f"MAP({spread},LAMBDA({cells},{call.format(cells)}))"
     return let(
         {**shapes, "shape": f"MAX({','.join(each)})"},
-        f"IF($shape=0,{call.format(listed(arguments))},IF(AND({agree}),{mapped},#VALUE!))",
+        f"IF($shape=0,{call.format(name_list(arguments))},IF(AND({agree}),{mapped},#VALUE!))",
     )
 
 
@@ -125,12 +125,10 @@ def _date() -> str:
 
 
 def _gap() -> str:
-    terms = {name: f"Anchored.Number(${name})" for name in _DATED}
-    numbers = {"model": "$m", "consensus": "$base", **_no_conflicts()}
-    gap = let({"gap": formula("consensus_gap", numbers)}, "IF(ISNUMBER($gap),$gap,NA())")
-    checked = let(
-        {"m": terms["model"], "base": terms["consensus"]}, f"IF(ISERROR($m&$base),#VALUE!,{gap})"
-    )
+    read = {"m": "Anchored.Number($model)", "base": "Anchored.Number($consensus)"}
+    terms = {"model": "$m", "consensus": "$base", **_NO_CONFLICTS}
+    gap = let({"gap": formula("consensus_gap", terms)}, "IF(ISNUMBER($gap),$gap,NA())")
+    checked = let(read, f"IF(ISERROR($m&$base),#VALUE!,{gap})")
     return lambda_of(_DATED, _passing_errors(_DATED, checked))
 
 
@@ -138,7 +136,7 @@ def _row() -> str:
     """Check one row's arguments, and drop a value whose date is blank or not before as_of."""
     read = {f"{name}_read": f"Anchored.Number(${name})" for name in _LEVELS}
     read |= {f"{name}_read": f"Anchored.Date(${name})" for name in _DATES}
-    read["version"] = 'TRIM(IFNA($params,"")&"")'
+    read["version"] = VERSION
     read["trained_to"] = SET_TERMS["fitted_through"]
     ages = {
         f"{name}_age": formula(
@@ -148,7 +146,7 @@ def _row() -> str:
     }
     known = [f'IF(OR($live_{name},N(${name}_age)>0),${name}_read,"")' for name in _DATED]
     call = f"Anchored.Rule($wanted,{','.join(known)},$prior_consensus_read,$version,"
-    call += f"{listed(list(ages))})"
+    call += f"{name_list(ages)})"
     in_order = (
         "IF(ISNUMBER($as_of_read),$as_of_read>=$trained_to+1,AND($live_model,$live_consensus))"
     )
@@ -165,7 +163,7 @@ def _rule() -> str:
         **{name: f"${name}" for name in arguments},
         **{step: f"${name}" for step, name in steps.items()},
         **SET_TERMS,
-        **_no_conflicts(),
+        **_NO_CONFLICTS,
         "set": "LEN($version)",
         "prior_consensus_age": "0",
     }
@@ -174,10 +172,6 @@ def _rule() -> str:
     answer = let({"answer": f"CHOOSE($wanted,{','.join(results)})"}, 'IF($answer="",NA(),$answer)')
     cause = f"Anchored.Cause({','.join(terms[term] for term in CAUSE.values())})"
     return lambda_of(arguments, let(bound, f"IF($wanted={Wanted.CAUSE.value},{cause},{answer})"))
-
-
-def _no_conflicts() -> dict[str, str]:
-    return {f"{name}_conflict": "FALSE" for name in _LEVELS}
 
 
 def _passing_errors(arguments: Sequence[str], body: str) -> str:

@@ -4,15 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from anchored.reports.lambdas.per_row import Wanted
-from anchored.reports.lambdas.sets import SET_TERMS, UNKNOWN_SET
-from anchored.reports.lambdas.text import (
-    failure,
-    first_that_applies,
-    lambda_of,
-    let,
-    listed,
-)
-from anchored.rule.formulas import formula
+from anchored.reports.lambdas.sets import SET_TERMS, UNKNOWN_SET, VERSION
+from anchored.reports.lambdas.text import as_given, failure, lambda_of, let, name_list
+from anchored.rule.formulas import first_that_applies, formula
 from anchored.rule.posterior.constants import MAX_REPORTS
 from anchored.rule.posterior.formulas import POSTERIOR_STEPS, REPORT_STEPS
 
@@ -36,7 +30,7 @@ _TERMS = {
 
 
 def anchored_posterior() -> str:
-    given = {f"{name}_given": f'IF(ISOMITTED(${name}),"",${name})' for name in _ARGUMENTS}
+    given = as_given(_ARGUMENTS)
     single = "+".join(f"Anchored.Shape(${name}_given)" for name in (*_LEVELS, "params"))
     oblong = ",".join(f"MIN(ROWS(${name}_given),COLUMNS(${name}_given))>1" for name in _RANGES)
     faults = {
@@ -44,7 +38,7 @@ def anchored_posterior() -> str:
         f"{single}>0": "model, consensus and params are one cell each",
         f"IFERROR(OR({oblong}),FALSE)": "a past range is one row or one column",
     }
-    call = f"Anchored.Company({listed(list(given))})"
+    call = f"Anchored.Company({name_list(given)})"
     return lambda_of(_ARGUMENTS, let(given, _unless(faults, call)))
 
 
@@ -63,7 +57,7 @@ def _company() -> str:
     read = {
         **{f"{name}_read": f"Anchored.Number(${name})" for name in _LEVELS},
         **{f"{name}_read": f"Anchored.Series(${name})" for name in _RANGES},
-        "version": 'TRIM(IFNA($params,"")&"")',
+        "version": VERSION,
     }
     faults = {
         **{f"ISERROR(${name}_read)": f"{name} is not a number" for name in _LEVELS},
@@ -75,7 +69,7 @@ def _company() -> str:
         f"ISERROR({SET_TERMS['fitted_through']})": UNKNOWN_SET,
         f'{SET_TERMS["tick"]}=""': "params names a set without a posterior",
     }
-    call = f"Anchored.Posterior({listed(list(read))})"
+    call = f"Anchored.Posterior({name_list(read)})"
     return lambda_of(_ARGUMENTS, let(read, _unless(faults, call)))
 
 
@@ -112,7 +106,7 @@ def _posterior() -> str:
         "contribution_gap": f"IFNA({gap},0)",
     }
     sound = formula("has_posterior", _TERMS)
-    results = f"Anchored.{next(iter(_STAGES))}({listed(_GIVEN)})"
+    results = f"Anchored.{next(iter(_STAGES))}({name_list(_GIVEN)})"
     nothing = _across(["NA()"] * len(_RESULTS))
     body = f'IF(IF($version="",FALSE,{sound}),{let(bound, results)},{nothing})'
     return lambda_of([*_LEVELS, "actuals", "estimates", "version"], body)
@@ -129,7 +123,7 @@ def _stages() -> dict[str, str]:
         used = set(re.findall(r"\$(\w+)", body))
         arguments = [each for each in (*_GIVEN, *_STEPS[:start]) if each in used]
         stages[name] = lambda_of(arguments, body)
-        body, stop = f"Anchored.{name}({listed(arguments)})", start
+        body, stop = f"Anchored.{name}({name_list(arguments)})", start
     return stages
 
 

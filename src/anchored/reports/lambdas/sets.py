@@ -10,6 +10,8 @@ _NUMBERS = ("fitted_through", *Coefficients._fields, *Limits._fields)
 _TEXTS = ("version", "metrics", "fitted_through", "sha256", "scope")
 UNKNOWN_SET = "params names a set that is not in this workbook"
 
+# The version that the argument params names, or "".
+VERSION = 'TRIM(IFNA($params,"")&"")'
 # What stands for each number of the set that a formula has bound to $version.
 SET_TERMS = {name: f"Anchored.Set($version,{at})" for at, name in enumerate(_NUMBERS, 1)} | {
     name: f"Anchored.SetPosterior($version,{at})"
@@ -23,10 +25,9 @@ def set_parts(sets: Sequence[ParameterSet]) -> dict[str, str]:
         # DATE gives the right serial in a 1904 workbook too.
         day = f"DATE({each.fitted_through:%Y,%m,%d})".replace(",0", ",")
         numbers[each.version] = [day, *map(literal, (*each.coefficients, *each.limits))]
-        texts[each.version] = [literal(each.listing()[name]) for name in _TEXTS]
-        constants[each.version] = [
-            literal(each.listing()[name]) for name in PosteriorConstants._fields
-        ]
+        listing = each.listing()
+        texts[each.version] = [literal(listing[name]) for name in _TEXTS]
+        constants[each.version] = [literal(listing[name]) for name in PosteriorConstants._fields]
     return {
         "Set": _by_version(numbers),
         "SetText": _by_version(texts),

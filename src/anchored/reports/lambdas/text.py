@@ -1,7 +1,7 @@
 """Writing a LAMBDA. In a formula, $x is a name that it binds, and $[x] an optional argument."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from anchored.xlsx.text import only_printable
 
@@ -14,7 +14,7 @@ _LONGEST_TEXT = 120
 
 def lambda_of(arguments: Sequence[str], body: str) -> str:
     """A whole name, with the prefixes by which a file marks new functions and bound names."""
-    pieces = f"LAMBDA({listed(arguments)},{body})".split('"')
+    pieces = f"LAMBDA({name_list(arguments)},{body})".split('"')
     # Every second piece is between quotes, where a user's text stays as it is.
     pieces[::2] = map(_with_prefixes, pieces[::2])
     return '"'.join(pieces)
@@ -36,7 +36,7 @@ def let(bound: Mapping[str, str], body: str) -> str:
     return f"LET({''.join(f'${name},{value},' for name, value in bound.items())}{body})"
 
 
-def listed(names: Sequence[str]) -> str:
+def name_list(names: Iterable[str]) -> str:
     return ",".join(f"${name}" for name in names)
 
 
@@ -59,6 +59,6 @@ def failure(cause: str) -> str:
     return f"MAKEARRAY(1,2,LAMBDA($down,$across,IF($across=1,#VALUE!,{literal(cause)})))"
 
 
-def first_that_applies(results: Mapping[str, str], otherwise: str) -> str:
-    tests = "".join(f"IF({test},{result}," for test, result in results.items())
-    return tests + otherwise + ")" * len(results)
+def as_given(arguments: Sequence[str]) -> dict[str, str]:
+    """For `let`: each argument, or "" where it was left out."""
+    return {f"{name}_given": f'IF(ISOMITTED(${name}),"",${name})' for name in arguments}

@@ -8,16 +8,9 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from anchored.reports.audit.appearance.chart import USUAL_TYPEFACES
+from anchored.reports.audit.appearance.elements import child, is_set, number, tag
 from anchored.reports.audit.appearance.stored_sheet import StoredSheet
-from anchored.reports.audit.appearance.styles import (
-    BookStyles,
-    child,
-    has_other_script,
-    is_plain_run,
-    is_set,
-    number,
-    tag,
-)
+from anchored.reports.audit.appearance.styles import BookStyles, has_other_script, is_plain_run
 from anchored.reports.audit.checking.differences import CellDifference, Difference
 from anchored.reports.audit.pages.about import TITLE
 from anchored.reports.audit.shape import SEAL

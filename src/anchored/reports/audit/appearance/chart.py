@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from openpyxl.chart import BarChart
 from openpyxl.xml.functions import tostring
 
-from anchored.reports.audit.appearance.styles import child, is_set, number, tag
+from anchored.reports.audit.appearance.elements import child, is_set, number, tag
 from anchored.reports.audit.checking.differences import Difference
 from anchored.reports.audit.checking.stored_formulas import parse_formula
 from anchored.reports.audit.pages.largest import CHART_AREA

@@ -4,8 +4,8 @@ import operator
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
+from anchored.reports.audit.appearance.elements import child, is_set, number, tag
 from anchored.reports.audit.appearance.stored_sheet import StoredSheet
-from anchored.reports.audit.appearance.styles import child, is_set, number, tag
 from anchored.xlsx.addresses import parse_area
 from anchored.xlsx.read.scan import SheetCells
 from anchored.xlsx.read.stored import UNCALCULATED

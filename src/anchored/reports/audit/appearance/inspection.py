@@ -33,7 +33,7 @@ def inspect_appearance(
         changes += additions.additions_to_sheet(book, sheet, stored)
         changes += rows_and_columns.hidden_lines(stored, styles, page, filtered or set())
         if values_are_intact:
-            changes += rows_and_columns.cut_off_lines(stored, page, audit.grids[name])
+            changes += rows_and_columns.cut_off_lines(stored, page, audit.values[name])
         added_rows = set(audit.found[name].added_rows if name != SEAL else ())
         restyled = cells.restyled_cells(found, stored, styles, page)
         changes += by_area(name, (each for each in restyled if each.row not in added_rows))

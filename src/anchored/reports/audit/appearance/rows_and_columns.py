@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 
 from anchored.base.columns import Labels
+from anchored.reports.audit.appearance.elements import child, is_set, number
 from anchored.reports.audit.appearance.stored_sheet import StoredSheet
-from anchored.reports.audit.appearance.styles import BookStyles, child, is_set, number
+from anchored.reports.audit.appearance.styles import BookStyles
 from anchored.reports.audit.checking.differences import Difference, runs_alike
 from anchored.reports.audit.pages.looks import longest
-from anchored.reports.audit.sheet_values import SheetValues
+from anchored.reports.audit.sheet_values import SheetValues, cells_of
 from anchored.sheets.pages import Page
 from anchored.xlsx.addresses import column_letters
 
@@ -51,19 +52,18 @@ def cut_off_lines(stored: StoredSheet, page: Page, values: SheetValues) -> Itera
     widths = {at: number(stated.get("width")) for at, stated in _columns(stored, page)}
     least_widths = dict.fromkeys(widths, 0.0)
     least_heights: dict[int, float] = {}
-    for top, band in page.bands.items():
-        for column, cells in enumerate(band, 1):
-            look, shown = cells.look, cells.values
-            if len(shown) == 1 and top <= len(values.text) and values.text[top - 1, column - 1]:
-                shown = Labels.of([values.text[top - 1, column - 1]])
-            length, lines = longest(shown, look) * look.size / 11, 1
-            if look.wrap and isinstance(shown, Labels) and len(shown) == 1:
-                room = max(widths[column], page.widths[column - 1]) * 11 / look.size
-                lines = math.ceil(len(shown.at(0)) / room * _SLACK)
-                if page.key_columns:  # A table's header may break between its words.
-                    length = max(map(len, shown.at(0).split()), default=0)
-            least_widths[column] = max(least_widths[column], min(length, page.widths[column - 1]))
-            least_heights[top] = max(least_heights.get(top, 0), lines * look.size * 1.1)
+    for top, column, cells in cells_of(page):
+        look, shown = cells.look, cells.values
+        if len(shown) == 1 and top <= len(values.text) and values.text[top - 1, column - 1]:
+            shown = Labels.of([values.text[top - 1, column - 1]])
+        length, lines = longest(shown, look) * look.size / 11, 1
+        if look.wrap and isinstance(shown, Labels) and len(shown) == 1:
+            room = max(widths[column], page.widths[column - 1]) * 11 / look.size
+            lines = math.ceil(len(shown.at(0)) / room * _SLACK)
+            if page.key_columns:  # A table's header may break between its words.
+                length = max(map(len, shown.at(0).split()), default=0)
+        least_widths[column] = max(least_widths[column], min(length, page.widths[column - 1]))
+        least_heights[top] = max(least_heights.get(top, 0), lines * look.size * 1.1)
 
     low = [
         (row, "too low for its text")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from anchored.reports.audit.appearance.styles import has_foreign_elements, number
+from anchored.reports.audit.appearance.elements import has_foreign_elements, number
 from anchored.xlsx.addresses import Area, parse_area
 from anchored.xlsx.edit.sheet.sheet_data import SheetData
 from anchored.xlsx.markup import IN_TAG, PREFIX, attributes_of, decode

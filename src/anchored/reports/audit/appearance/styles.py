@@ -2,11 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from anchored.base.errors import quoted
+from anchored.reports.audit.appearance.elements import (
+    child,
+    has_foreign_elements,
+    is_set,
+    number,
+    tag,
+)
 from anchored.reports.audit.pages.looks import DAY, NAVY, moment
 from anchored.sheets.pages import Look
 from anchored.xlsx.edit.styles import Style
@@ -113,13 +119,6 @@ def read_styles(book: Book) -> BookStyles:
     )
 
 
-def has_foreign_elements(part: Element) -> bool:
-    """A spreadsheet passes over an element of another namespace, though we would read it."""
-    own = part.tag.removesuffix(tag(part))
-    inside = (each for top in part if tag(top) != "extLst" for each in top.iter())
-    return any(each.tag != own + tag(each) for each in inside)
-
-
 def has_other_script(text: str) -> bool:
     """LibreOffice gives such a text, or each part of it, whichever typeface has its letters."""
     return max(text, default="") > _LAST_LATIN_LETTER
@@ -130,27 +129,6 @@ def is_plain_run(font: Element) -> bool:
     is_usual_size = 10 <= number(child(font, "sz").get("val", "11")) <= 11
     is_dark = _colour(font.find("{*}color")) in (_BLACK, NAVY)
     return is_usual_size and is_dark and not any(_font_effects(font))
-
-
-def tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def child(element: Element, name: str) -> Element:
-    """An empty element where there is none."""
-    found = element.find(f"{{*}}{name}")
-    return Element(name) if found is None else found
-
-
-def is_set(flag: str | None) -> bool:
-    """Whatever is not plainly off, since programs differ over odd spellings."""
-    return flag not in (None, "0", "false", "none", "baseline")
-
-
-@lru_cache(maxsize=256)
-def number(text: str | None) -> float:
-    """-1 for what is no plain number, so that it is too small for any size or position."""
-    return float(text) if text and re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?", text) else -1
 
 
 def _meaning(number_format: str) -> list[str]:

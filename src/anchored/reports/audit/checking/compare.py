@@ -13,7 +13,7 @@ from anchored.reports.audit.content import Content
 from anchored.reports.audit.pages.names import audit_names
 from anchored.reports.audit.reworking import differs
 from anchored.reports.audit.shape import HISTORY, Shape
-from anchored.reports.audit.sheet_values import SheetValues
+from anchored.reports.audit.sheet_values import SheetValues, cells_of
 from anchored.sheets.pages import Page, PageCells
 from anchored.xlsx.read.book import Book
 from anchored.xlsx.read.stored import UNCALCULATED
@@ -66,10 +66,7 @@ def wrong_results(found: FoundSheet, page: Page, content: Content) -> Iterator[C
 
 
 def _formula_columns(page: Page) -> Iterator[tuple[int, int, str, PageCells]]:
-    for top, band in page.bands.items():
-        for column, cells in enumerate(band, 1):
-            if cells.formula:
-                yield top, column, cells.formula, cells
+    return ((top, at, cells.formula, cells) for top, at, cells in cells_of(page) if cells.formula)
 
 
 def edited_names(book: Book, shape: Shape) -> Iterator[Difference]:

@@ -25,17 +25,17 @@ class FoundSheet(NamedTuple):
     formulas: StoredFormulas
     is_value: Flags
     marks: Marks
-    # For each row of the marks, where it lies now, or DELETED. `grid` is in that order too.
+    # For each row of the marks, where it lies now, or DELETED. `values` is in that order too.
     rows: Integers
-    grid: SheetValues
+    values: SheetValues
     edited: Flags
     added_rows: list[int]
 
     def take_text(self, row: int, column: int) -> str:
         """The text of a cell that was blank when the sheet was sealed. It is blank again after."""
         at = row - 1, column - 1
-        text = str(self.grid.text[at])
-        self.grid.number[at], self.grid.text[at], self.edited[at] = np.nan, "", False
+        text = str(self.values.text[at])
+        self.values.number[at], self.values.text[at], self.edited[at] = np.nan, "", False
         return text
 
     def whole_rows(self) -> Iterator[Difference]:
@@ -50,7 +50,7 @@ class FoundSheet(NamedTuple):
             problem = (
                 "a value was added" if self.marks[at, column] == BLANK else "the value was edited"
             )
-            now = f"it is now {self.grid.shown(at, column)}"
+            now = f"it is now {self.values.shown(at, column)}"
             yield CellDifference(int(self.rows[at]), column + 1, problem, now)
         cells = self.cells
         inside = np.isin(cells.row, self.rows) & (cells.column <= self.marks.shape[1])
@@ -71,22 +71,22 @@ def find_sheet(book: Book, sheet: Sheet, marks: Marks, shape: Shape) -> FoundShe
     height, width = marks.shape
     rows, added = np.arange(1, height + 1), []
 
-    def values(on_rows: Integers) -> SheetValues:
-        grid = SheetValues.of_cells(cells, is_value, on_rows, width)
+    def values_on(on_rows: Integers) -> SheetValues:
+        values = SheetValues.of_cells(cells, is_value, on_rows, width)
         for at in np.flatnonzero([shape.format.kind(name) is FieldKind.FLAG for name in columns]):
             # LibreOffice saves a flag that has a number format as 0 or 1.
             for number, flag in enumerate(BOOLEANS):
-                saved_so = grid.number[:, at] == number
-                grid.number[saved_so, at], grid.text[saved_so, at] = np.nan, flag
-        return grid._replace(number=all_typed(grid.number))
+                saved_so = values.number[:, at] == number
+                values.number[saved_so, at], values.text[saved_so, at] = np.nan, flag
+        return values._replace(number=all_typed(values.number))
 
     if columns:
         in_use = np.unique(cells.row[is_value & (cells.row > 1)])
-        rows[1:] = _rows_of_lines(values(in_use), in_use, marks, columns.index(LINE))
+        rows[1:] = _rows_of_lines(values_on(in_use), in_use, marks, columns.index(LINE))
         added = np.setdiff1d(in_use, rows).tolist()
-    grid = values(rows)
+    values = values_on(rows)
     return FoundSheet(
-        sheet.name, cells, formulas, is_value, marks, rows, grid, edited(grid, marks), added
+        sheet.name, cells, formulas, is_value, marks, rows, values, edited(values, marks), added
     )
 
 

@@ -41,23 +41,21 @@ _DAYS = ((date.min - _EPOCH).days, (date.max - _EPOCH).days)
 class FoundAudit:
     """The sheets as they are, beside what their inputs make of them."""
 
-    def __init__(
-        self, book: Book, sheets: Mapping[str, Sheet], seal: Seal, seal_grid: SheetValues
-    ) -> None:
+    def __init__(self, book: Book, sheets: Mapping[str, Sheet], seal: Seal) -> None:
         self.book, self.sheets, shape = book, sheets, seal.shape
         self.found: dict[str, FoundSheet] = {}
         for name in shape.sheets:
             progress.report(f"Checking {name}")
             self.found[name] = find_sheet(book, sheets[name], seal.marks[name], shape)
         self.stated_digest = self.found[ABOUT].take_text(DIGEST_ROW, 2)
-        self.grids = {name: each.grid for name, each in self.found.items()} | {SEAL: seal_grid}
-        self.digest = digest_of(self.grids)
+        self.values = {name: each.values for name, each in self.found.items()} | {SEAL: seal.values}
+        self.digest = digest_of(self.values)
 
         progress.report(f"Recomputing {counted(shape.rows, 'row')}")
         self.content = _read_content(shape, self.found)
         # Each of the file's sets, with the one that is known here by its version.
         self.sets = [(each, _known(shape, each.version)) for each in self.content.evidence.sets]
-        self.pages = self.content.pages() | {SEAL: seal_page(seal)}
+        self.pages = self.content.pages() | {SEAL: seal_page(shape, seal.marks)}
 
 
 def _known(shape: Shape, version: str) -> ParameterSet | None:
@@ -68,14 +66,14 @@ def _known(shape: Shape, version: str) -> ParameterSet | None:
 
 
 def _read_content(shape: Shape, found: Mapping[str, FoundSheet]) -> Content:
-    about, coefficients = found[ABOUT].grid, found[COEFFICIENTS].grid
+    about, coefficients = found[ABOUT].values, found[COEFFICIENTS].values
     evidence = Evidence(
         as_of=float(about.number[AS_OF_ROW - 1, 1]),
         sets=tuple(_read_set(shape, coefficients, at) for at in range(len(shape.set_numbers))),
         inputs=_read_table(shape, found[INPUTS]),
         history=_read_table(shape, found[HISTORY]) if shape.has_posterior else {},
     )
-    charted = found[LARGEST].grid.number[HEADER_ROW : HEADER_ROW + shape.charted, 0]
+    charted = found[LARGEST].values.number[HEADER_ROW : HEADER_ROW + shape.charted, 0]
     files = sum(label.startswith(f"{FILE} ") for label in about.text[:, 0])
     return Content(
         shape=shape,
@@ -91,7 +89,7 @@ def _read_content(shape: Shape, found: Mapping[str, FoundSheet]) -> Content:
 def _read_table(shape: Shape, sheet: FoundSheet) -> dict[str, Column]:
     table: dict[str, Column] = {}
     for at, name in enumerate(shape.columns(sheet.name)):
-        number, text = sheet.grid.at(slice(1, None), at)
+        number, text = sheet.values.at(slice(1, None), at)
         kind = shape.format.kind(name)
         if kind is FieldKind.TEXT:
             table[name] = Labels.of(text.tolist())

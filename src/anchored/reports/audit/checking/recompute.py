@@ -41,7 +41,7 @@ def wrong_cells(audit: FoundAudit) -> dict[str, Iterator[CellDifference]]:
 
 def wrong_sets(audit: FoundAudit) -> Iterator[Difference]:
     content = audit.content
-    stated_hashes = audit.grids[COEFFICIENTS].text[content.shape.format.row_of["sha256"] - 1]
+    stated_hashes = audit.values[COEFFICIENTS].text[content.shape.format.row_of["sha256"] - 1]
     for column, (found, known) in enumerate(audit.sets, FIRST_SET_COLUMN):
         place = f"Set {found.version}"
         if known and found.sha256 != known.sha256:
@@ -70,7 +70,7 @@ def _wrong_values(
     content: Content, publication: FoundSheet, trusted: Flags
 ) -> Iterator[CellDifference]:
     columns, rows = content.shape.columns(PUBLICATION), publication.rows[1:]
-    published = {name: publication.grid.at(slice(1, None), at) for at, name in enumerate(columns)}
+    published = {name: publication.values.at(slice(1, None), at) for at, name in enumerate(columns)}
     for name, differs in disagreements(content, published):
         expected = SheetValues.of_column(content.reworked[name])
         for at in np.flatnonzero(differs & trusted & (rows != DELETED)).tolist():

@@ -57,13 +57,23 @@ _POSTERIOR_FIELDS = {
     "beat_probability": FieldKind.PROBABILITY,
     "history_count": FieldKind.COUNT,
 }
-_POSTERIOR_COLUMNS = {
-    FieldKind.TEXT: ("past_period", "outcome", "past_actual_cell", "past_consensus_cell"),
-    FieldKind.FLAG: ("has_posterior", "history_in_time", "results_fit"),
+_SOURCED = (*READS, "past_actual", "past_consensus")
+# Those that format 1 lacks, and that are no field.
+_NEW_COLUMNS = {
+    FieldKind.TEXT: (
+        *("listed_metric", "period_length", "horizon", "model_kind", "coverage"),
+        *("past_period", "outcome"),
+        *(f"{name}_cell" for name in _SOURCED),
+    ),
+    FieldKind.FLAG: (
+        *TOO_WIDE.values(),
+        *("within_rounding", "has_posterior", "history_in_time", "results_fit"),
+    ),
     FieldKind.MOMENT: ("announced", "past_consensus_date"),
-    FieldKind.COUNT: ("past_age",),
+    FieldKind.COUNT: ("least_days_ahead", "past_age"),
     FieldKind.PROBABILITY: ("stated_chance", "rule_share"),
     FieldKind.RATIO: (
+        *(*ROUNDED_TERMS.values(), *FOR_GATE.values(), "step", "surprise_by_rule"),
         *("stated_median", "stated_low", "stated_high", "beat_part", "model_part", "record_part"),
     ),
     FieldKind.LEVEL: (
@@ -150,15 +160,8 @@ FORMAT_2 = replace(
     },
     fields={**FORMAT_1.fields, **_POSTERIOR_FIELDS},
     other_columns={
-        **{name: kind for kind, names in _POSTERIOR_COLUMNS.items() for name in names},
         **FORMAT_1.other_columns,
-        "listed_metric": FieldKind.TEXT,
-        **dict.fromkeys(("period_length", "horizon", "model_kind", "coverage"), FieldKind.TEXT),
-        **dict.fromkeys((f"{name}_cell" for name in READS), FieldKind.TEXT),
-        **dict.fromkeys((*TOO_WIDE.values(), "within_rounding"), FieldKind.FLAG),
-        **dict.fromkeys((*ROUNDED_TERMS.values(), *FOR_GATE.values()), FieldKind.RATIO),
-        **dict.fromkeys(("step", "surprise_by_rule"), FieldKind.RATIO),
-        "least_days_ahead": FieldKind.COUNT,
+        **{name: kind for kind, names in _NEW_COLUMNS.items() for name in names},
     },
     set_width=46,
     set_rows={
