@@ -30,8 +30,9 @@ def polars_frame(source: str, as_of: str) -> Callable[[], object]:
 def refresh_button(source: str, as_of: str) -> Callable[[], object]:
     """All that the button does in Python, between Excel's bulk read and its bulk write."""
     from anchored.panel.model import Origin
+    from anchored.panel.read import read_panel
     from anchored.panel.sources.grid import RangeGrid
-    from anchored.publish import publish, read_panel
+    from anchored.publish import publish
     from anchored.refresh.carrying.surroundings import Surroundings
     from anchored.refresh.contents import refreshed_contents
     from anchored.xlsx.read.book import Book

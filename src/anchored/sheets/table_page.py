@@ -29,7 +29,7 @@ def in_reading_order(columns: Table, results: Sequence[str]) -> tuple[Table, ran
 def table_page(name: str, table: Table, zoned: bool = False) -> Page:
     """`zoned` says that the moments are UTC instants. A refused row is shown in red."""
     layouts = theme.lay_out(table, zoned)
-    page = Page(name, [min(each.width, _WIDEST) for each in layouts], key_columns=len(_KEYS))
+    page = Page(name, [min(each.width, _WIDEST) for each in layouts], key_columns=theme.KEY_COLUMNS)
     looks = {e.header: Look.of(e.style)._replace(wrap=e.width > _WIDEST) for e in layouts}
     page.add_columns({header: PageCells(table[header], look) for header, look in looks.items()})
     check_fits(page.area)

@@ -42,7 +42,7 @@ MOMENT = "yyyy-mm-dd hh:mm"
 UTC_MOMENT = 'yyyy-mm-dd hh:mm "UTC"'
 
 _ELIGIBLE = REASON_NAMES[Reason.ELIGIBLE]
-_FORMATS = {
+NUMBER_FORMATS = {
     FieldKind.RATIO: PERCENT,
     FieldKind.PROBABILITY: "0%",
     FieldKind.LEVEL: LEVEL,
@@ -106,7 +106,7 @@ def column_style(name: str, values: Column, zoned: bool = False) -> Style:
     if values.dtype.kind == "b":
         return Style(FLAG, align="left")
     if name in FIELDS:
-        number_format = _FORMATS.get(FIELDS[name].kind, LEVEL)
+        number_format = NUMBER_FORMATS.get(FIELDS[name].kind, LEVEL)
     elif values.dtype.kind != "f":
         number_format = COUNT
     else:
@@ -128,10 +128,14 @@ def is_refusal_test(formula: str) -> bool:
     return re.sub(r"\$[A-Z]+[0-9]+", "$A1", formula.lstrip("=")) == refusal_test(1, 1)
 
 
+def widest_text(texts: Iterable[str]) -> float:
+    return max(map(_text_width, sorted(texts, key=len)[-_TEXTS_MEASURED:]), default=0)
+
+
 def _longest(values: Column, number_format: str) -> float:
     if isinstance(values, Labels):
         # Every text that the column could hold, so that tomorrow's reasons fit too.
-        return max(map(_text_width, sorted(values.texts, key=len)[-_TEXTS_MEASURED:]), default=0)
+        return widest_text(values.texts)
     if values.dtype.kind == "b":
         return len("FALSE")
     if values.dtype.kind == "M":

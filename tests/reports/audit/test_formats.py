@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 from anchored.reports.audit.formats import FORMATS
-from anchored.reports.audit.pages import looks
 from anchored.reports.audit.shape import AuditSheet
 from anchored.reports.audit.verify import verify_audit
 from anchored.rule.sets.catalog import add_to_user_folder
-from anchored.sheets.pages import cell
+from anchored.sheets.pages import PROSE, Page, cell
 from tests.reports.audit.audits import edited, export, labelled, put, scoped_set
 
 HERE = Path(__file__).parent
@@ -29,8 +28,9 @@ def test_a_pinned_audit_will_always_verify(name):
 
 def test_a_new_format_with_another_sheet_and_step_leaves_the_old_ones_valid(tmp_path, monkeypatch):
     def trial_page(content):
-        page = looks.titled_page("Trial", [30], "Trial", "A sheet that no release has.")
-        page.add(cell(float(content.shape.rows), looks.PROSE, "row_count"))
+        page = Page("Trial", [30])
+        page.add_title("Trial", "A sheet that no release has.")
+        page.add(cell(float(content.shape.rows), PROSE, "row_count"))
         return page
 
     latest = FORMATS[max(FORMATS)]

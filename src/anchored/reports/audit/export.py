@@ -28,8 +28,8 @@ from anchored.reports.audit.shape import ABOUT, KEY, LINE, READS, SEAL, Shape
 from anchored.reports.audit.sheet_values import SheetValues
 from anchored.rule.sets.catalog import SetNames
 from anchored.rule.summary import Summary
-from anchored.saving.guard import check_target, saving
-from anchored.sheets.pages import SUFFIXES, WorkbookName, write_pages
+from anchored.saving.guard import check_target
+from anchored.sheets.pages import SUFFIXES, WorkbookName, save_pages
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
@@ -87,8 +87,7 @@ def write_audit(
     digest = digest_of({**values, SEAL: SheetValues.of_page(pages[SEAL])})
     pages[ABOUT] = about_page(content._replace(account=content.account._replace(digest=digest)))
     names = {name: WorkbookName(cells) for name, cells in audit_names(shape).items()}
-    with saving(out, overwrite=overwrite) as stream:
-        write_pages(stream, TITLE, list(pages.values()), names)
+    save_pages(out, TITLE, list(pages.values()), overwrite=overwrite, names=names)
     return ExportedAudit(out, digest, publication.summary)
 
 

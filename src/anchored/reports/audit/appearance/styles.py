@@ -13,8 +13,9 @@ from anchored.reports.audit.appearance.elements import (
     number,
     tag,
 )
-from anchored.reports.audit.pages.looks import DAY, NAVY, moment
+from anchored.reports.audit.pages.looks import DAY, moment
 from anchored.sheets.pages import Look
+from anchored.sheets.theme import NAVY
 from anchored.xlsx.edit.styles import Style
 from anchored.xlsx.read.book import Book
 

@@ -4,10 +4,11 @@ from anchored import __version__
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.pages import looks
 from anchored.reports.audit.pages.checks import verdict
-from anchored.reports.audit.pages.looks import CODE, FAILED, LABEL, PASSED, PROSE
+from anchored.reports.audit.pages.looks import FAILED, PASSED
 from anchored.reports.audit.shape import ABOUT, SEAL
 from anchored.rule.signals import LOOKBACK_DAYS, MAX_REVISION_AGE_DAYS
-from anchored.sheets.pages import Look, Page, PageCells, cell, one_paragraph
+from anchored.sheets import theme
+from anchored.sheets.pages import CODE, LABEL, PROSE, Look, Page, PageCells, cell, one_paragraph
 from anchored.xlsx.addresses import Area
 
 TITLE = "Anchored estimates: audit"
@@ -45,8 +46,9 @@ _SEAL = (
 def about_page(content: Content) -> Page:
     shape, evidence, account = content.shape, content.evidence, content.account
     subtitle = "Analyst consensus, moved by a fixed rule, with workings that you can check."
-    page = looks.titled_page(ABOUT, [20, 92], TITLE, subtitle)
-    large = Look(bold=True, size=14, colour=looks.NAVY)
+    page = Page(ABOUT, [20, 92])
+    page.add_title(TITLE, subtitle)
+    large = Look(bold=True, size=14, colour=theme.NAVY)
     page.add(cell("Verdict", large), verdict(shape, large))
     banner = Area(VERDICT_ROW, 1, VERDICT_ROW, 2)
     passed = f'IFERROR(LEFT($B${VERDICT_ROW},4),"")'
@@ -72,15 +74,15 @@ def about_page(content: Content) -> Page:
     }
     for heading, entries in sections.items():
         page.add()
-        looks.add_heading(page, heading)
+        page.add_heading(heading)
         for label, value in entries.items():
-            page.add(cell(label, LABEL), cell(value, PROSE) if isinstance(value, str) else value)
+            page.add(cell(label, LABEL), cell(value) if isinstance(value, str) else value)
 
     page.add()
-    looks.add_heading(page, "Input files", "Name and SHA-256")
+    page.add_heading("Input files", "Name and SHA-256")
     for number, (name, sha256) in enumerate(account.files, 1):
-        page.add(cell(f"{FILE} {number}", LABEL), cell(one_paragraph(name), PROSE))
-        page.add(cell("", PROSE), cell(sha256, CODE))
+        page.add(cell(f"{FILE} {number}", LABEL), cell(one_paragraph(name)))
+        page.add(cell(""), cell(sha256, CODE))
     return page
 
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from anchored.base.columns import Column, Floats, Labels
 from anchored.reports.audit.content import Content
-from anchored.reports.audit.pages import looks
 from anchored.reports.audit.pages.key_sheets import columns_page, publication_columns
-from anchored.reports.audit.pages.looks import FAILED, LABEL, PASSED, PROSE
+from anchored.reports.audit.pages.looks import FAILED, PASSED
 from anchored.reports.audit.reworking import TOLERANCE
 from anchored.reports.audit.shape import (
     CHECKS,
@@ -27,10 +26,11 @@ from anchored.reports.audit.shape import (
     row_of_line,
 )
 from anchored.rule.fields import FieldKind
-from anchored.sheets.pages import Look, Page, PageCells, cell
+from anchored.sheets import theme
+from anchored.sheets.pages import LABEL, PROSE, Look, Page, PageCells, cell
 
 _FIRST_CHECK_ROW = 5
-_COUNT = Look(looks.COUNT)
+_COUNT = Look(theme.COUNT)
 
 
 def _row_checks(shape: Shape) -> dict[str, RowCheck]:
@@ -92,14 +92,14 @@ def _agrees(shape: Shape, field: str, published: str, worked: dict[str, str]) ->
 
 def checks_page(content: Content) -> Page:
     shape = content.shape
-    subtitle = f"Each is a formula. {ROW_CHECKS} shows which rows differ."
-    page = looks.titled_page(CHECKS, [21, 78, 12, 10], "Checks", subtitle)
-    looks.add_heading(page, "Check", "What must hold", "Failures", "Result", numeric=["Failures"])
+    page = Page(CHECKS, [21, 78, 12, 10])
+    page.add_title("Checks", f"Each is a formula. {ROW_CHECKS} shows which rows differ.")
+    page.add_heading("Check", "What must hold", "Failures", "Result", numeric=["Failures"])
     for name, (meaning, failures) in _checks(shape).items():
         result = f'IF(C{page.next_row}=0,"pass","FAIL")'
         page.add(
             cell(name.replace("_", " "), LABEL),
-            cell(meaning, PROSE),
+            cell(meaning),
             cell(0.0, _COUNT, failures),
             cell("pass", Look(), result),
         )
@@ -108,21 +108,18 @@ def checks_page(content: Content) -> Page:
     page.highlights.append((results, f'IFERROR(D{results.top},"")<>"pass"', FAILED))
 
     page.add()
-    looks.add_heading(page, "Name", "What the checks take it for", "Value", numeric=["Value"])
+    page.add_heading("Name", "What the checks take it for", "Value", numeric=["Value"])
     # As formulas, which `verify` holds to the format's own figures.
     rows = cell(float(shape.rows), _COUNT, str(shape.rows))
-    page.add(
-        cell("row_count", LABEL),
-        cell("The rows of the publication, refused ones included.", PROSE),
-        rows,
-    )
+    meaning = "The rows of the publication, refused ones included."
+    page.add(cell("row_count", LABEL), cell(meaning), rows)
     tolerance = cell(TOLERANCE, Look("0E+00"), f"{TOLERANCE:.10f}")
     meaning = "The share by which two numbers may differ. Excel keeps only 15 digits."
-    page.add(cell("tolerance", LABEL), cell(meaning, PROSE), tolerance)
+    page.add(cell("tolerance", LABEL), cell(meaning), tolerance)
 
     page.add()
-    looks.add_heading(
-        page, "The gate", "The first that applies gives the reason", "Rows", numeric=["Rows"]
+    page.add_heading(
+        "The gate", "The first that applies gives the reason", "Rows", numeric=["Rows"]
     )
     reasons = range_name(WORKINGS, "eligibility_reason")
     page.add(

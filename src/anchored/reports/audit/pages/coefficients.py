@@ -8,11 +8,20 @@ import numpy as np
 
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.pages import looks
-from anchored.reports.audit.pages.looks import CODE, LABEL, PROSE, SUBTITLE
 from anchored.reports.audit.shape import COEFFICIENTS, FIRST_SET_COLUMN
 from anchored.rule.rounding import COARSEST_STEP, FINEST_STEP, rounding_steps
 from anchored.rule.sets.parameters import ParameterSet
-from anchored.sheets.pages import Page, PageCells, cell, one_paragraph, typed
+from anchored.sheets.pages import (
+    CODE,
+    LABEL,
+    PROSE,
+    SUBTITLE,
+    Page,
+    PageCells,
+    cell,
+    one_paragraph,
+    typed,
+)
 from anchored.xlsx.addresses import column_letters
 from anchored.xlsx.serials import to_serials
 
@@ -20,28 +29,24 @@ from anchored.xlsx.serials import to_serials
 def coefficients_page(content: Content) -> Page:
     shape, sets = content.shape, content.evidence.sets
     versions = [each.version for each in sets]
-    page = looks.titled_page(
-        COEFFICIENTS,
-        [28, 34, *[shape.format.set_width] * len(sets)],
-        "Coefficient sets",
-        "The workings refer to each row by its name.",
-    )
-    looks.add_heading(page, "Name", "Meaning", *versions)
+    page = Page(COEFFICIENTS, [28, 34, *[shape.format.set_width] * len(sets)])
+    page.add_title("Coefficient sets", "The workings refer to each row by its name.")
+    page.add_heading("Name", "Meaning", *versions)
     columns = [
         [cell(name, LABEL) for name in shape.format.set_rows],
         [cell(meaning, SUBTITLE) for meaning in shape.format.set_rows.values()],
         *(_column(content, position) for position in range(len(sets))),
     ]
-    for row in zip_longest(*columns, fillvalue=cell("", PROSE)):
+    for row in zip_longest(*columns, fillvalue=cell("")):
         page.add(*row)
 
     told = [dict(_flattened(each.provenance)) for each in sets]
     if any(told):
         page.next_row = shape.last_metric_row + 2
-        looks.add_heading(page, "Provenance", "", *versions)
+        page.add_heading("Provenance", "", *versions)
     for item in dict.fromkeys(item for each in told for item in each):
         texts = ["", *(each.get(item, "") for each in told)]
-        page.add(cell(one_paragraph(item), LABEL), *(cell(text, PROSE) for text in texts))
+        page.add(cell(one_paragraph(item), LABEL), *(cell(text) for text in texts))
     return page
 
 
@@ -57,17 +62,17 @@ def _column(content: Content, position: int) -> list[PageCells]:
     metrics = f"{letters}{row['covered_metrics']}:{letters}{shape.last_metric_row}"
     step = f"MIN(MAX({letters}{row['max_gap']}/100,{FINEST_STEP}),{COARSEST_STEP})"
     cells = {
-        "set_number": cell(position + 1.0, PROSE),
+        "set_number": cell(position + 1.0),
         "sha256": cell(chosen.sha256, CODE._replace(size=8)),
         "fitted_through": cell(last_day_fitted(chosen), PROSE._replace(number_format=looks.DAY)),
         **{
-            name: cell("" if value is None else typed(value), PROSE)
+            name: cell("" if value is None else typed(value))
             for name, value in shape.format.numbers_of(chosen).items()
         },
         "rounding_step": cell(float(rounding_steps(sets, np.array(position))), PROSE, step),
-        "scope_period": cell(chosen.scope.period or "", PROSE),
-        "scope_horizon": cell(chosen.scope.horizon or "", PROSE),
-        "scope_model": cell(chosen.scope.model or "", PROSE),
+        "scope_period": cell(chosen.scope.period or ""),
+        "scope_horizon": cell(chosen.scope.horizon or ""),
+        "scope_model": cell(chosen.scope.model or ""),
         "takes_unnamed": cell(
             float(all(each.metrics == chosen.metrics for each in sets)),
             PROSE,
@@ -76,7 +81,7 @@ def _column(content: Content, position: int) -> list[PageCells]:
         "metric_count": cell(float(len(chosen.metrics or ())), PROSE, f"COUNTA({metrics})"),
     }
     rows = [cells[name] for name in shape.format.set_rows if name != "covered_metrics"]
-    return [*rows, *(cell(metric, PROSE) for metric in chosen.metrics or ())]
+    return [*rows, *(cell(metric) for metric in chosen.metrics or ())]
 
 
 def _flattened(table: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:

@@ -17,16 +17,10 @@ from anchored.reports.audit.shape import (
     row_of_line,
 )
 from anchored.rule.fields import FieldKind
-from anchored.sheets.pages import Look, Page, PageCells, cell
-from anchored.xlsx.addresses import column_letters
+from anchored.sheets import theme
+from anchored.sheets.pages import HEADING, Look, Page, PageCells, cell
 
 _POINTERS = (LINE, "set", "_file", "_row")
-_NUMBER_FORMATS = {
-    FieldKind.RATIO: looks.PERCENT,
-    FieldKind.LEVEL: looks.LEVEL,
-    FieldKind.COUNT: looks.COUNT,
-    FieldKind.PROBABILITY: "0%",
-}
 # In digits. A header needs room for its filter button.
 _HEADER_MARGIN, _VALUE_MARGIN, _WIDEST = 4, 3, 60
 
@@ -75,12 +69,12 @@ def columns_page(sheet: str, shape: Shape, table: Table, formulas: Mapping[str, 
     headers, columns, widths = [], [], []
     for name in shape.columns(sheet):
         look = _look(name, table[name], shape)
-        if name in formulas and look.number_format == looks.TEXT:
+        if name in formulas and look.number_format == theme.TEXT:
             # In a text cell, Excel turns a formula into text when someone looks at it with F2.
             look = look._replace(number_format="General")
         # Publication has the fields' own names. Other headers wrap, so that columns can be narrow.
         header = name if sheet == PUBLICATION else name.replace("_", " ")
-        headers.append(cell(header, looks.HEADING._replace(align=look.side)))
+        headers.append(cell(header, HEADING._replace(align=look.side)))
         columns.append(PageCells(table[name], look, formulas.get(name)))
         needed = min(looks.longest(table[name], look) + _VALUE_MARGIN, _WIDEST)
         widths.append(max(needed, max(map(len, header.split())) + _HEADER_MARGIN))
@@ -93,19 +87,18 @@ def columns_page(sheet: str, shape: Shape, table: Table, formulas: Mapping[str, 
 
 def _look(name: str, values: Column, shape: Shape) -> Look:
     if isinstance(values, Labels):
-        return Look(looks.TEXT)
+        return Look(theme.TEXT)
     if name.endswith(_POINTERS):
-        return Look("0", align="center", colour=looks.GREY)
+        return Look("0", align="center", colour=theme.GREY)
     kind = shape.format.kind(name)
     if kind is FieldKind.MOMENT:
         return Look(looks.moment(shape.zoned), align="center")
     if kind is FieldKind.FLAG:
-        return Look(looks.FLAG, align="center")
-    return Look(_NUMBER_FORMATS[kind] if kind else "#,##0.00")
+        return Look(theme.FLAG, align="center")
+    return Look(theme.NUMBER_FORMATS[kind] if kind else "#,##0.00")
 
 
 def _mark_refusals(page: Page, shape: Shape) -> None:
     if shape.rows:
-        reason = f"${column_letters(shape.columns(page.name).index('eligibility_reason') + 1)}2"
-        test = f'({reason}<>"")*({reason}<>"eligible")'
-        page.highlights.append((page.area._replace(top=2), test, looks.REFUSED))
+        test = theme.refusal_test(shape.columns(page.name).index("eligibility_reason") + 1, 2)
+        page.highlights.append((page.area._replace(top=2), test, theme.REFUSED))

@@ -23,13 +23,9 @@ from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 
 from anchored.base.columns import Floats, Integers, Labels
 from anchored.reports.audit.content import Content, NamedColumns
-from anchored.reports.audit.pages import looks
-from anchored.reports.audit.shape import (
-    KEY,
-    LARGEST,
-    WORKINGS,
-)
+from anchored.reports.audit.shape import KEY, LARGEST, WORKINGS
 from anchored.rule.rounding import CONTRIBUTIONS
+from anchored.sheets import theme
 from anchored.sheets.pages import Look, Page, PageCells, cell
 from anchored.xlsx.addresses import Area
 
@@ -37,7 +33,7 @@ EACH_SIDE = 10
 HEADER_ROW = 29
 
 _WIDTHS = (8, 36, 18, 14, 17, 20)
-_TERMS = {"Customary beat": "A9B6C8", "Gap term": looks.NAVY, "Revision term": "E0A030"}
+_TERMS = {"Customary beat": theme.SILVER, "Gap term": theme.NAVY, "Revision term": theme.AMBER}
 CHART_AREA = Area(top=4, left=1, bottom=HEADER_ROW - 2, right=len(_WIDTHS))
 
 
@@ -51,32 +47,26 @@ def largest_lines(reworked: NamedColumns) -> Integers:
 
 def largest_page(content: Content) -> Page:
     reworked, lines = content.reworked, content.charted_lines
-    page = looks.titled_page(
-        LARGEST,
-        _WIDTHS,
-        "Largest expected beats and misses",
-        f"Up to {EACH_SIDE} of each, as a share of consensus. The terms sum to the surprise.",
-    )
+    page = Page(LARGEST, _WIDTHS)
+    subtitle = f"Up to {EACH_SIDE} of each, as a share of consensus. The terms sum to the surprise."
+    page.add_title("Largest expected beats and misses", subtitle)
     chart = chart_of(content)
     if chart is None:
         page.add(cell("No row is expected to beat or miss consensus.", Look()))
         return page
     page.next_row = HEADER_ROW
     numeric = (*_TERMS, "Expected surprise")
-    looks.add_heading(page, "Line", "Subject, metric and period", *numeric, numeric=numeric)
+    page.add_heading("Line", "Subject, metric and period", *numeric, numeric=numeric)
 
     looked_up = content.shape.cells_on(WORKINGS, f"$A{HEADER_ROW + 1}")
     joined = '&" "&'.join(looked_up[name] for name in KEY)
     terms = {name: reworked[name][lines - 1] for name in CONTRIBUTIONS}
     total = reworked["expected_surprise"][lines - 1]
     page.add(
-        PageCells(lines.astype(np.float64), Look("0", colour=looks.GREY, align="left")),
+        PageCells(lines.astype(np.float64), Look("0", colour=theme.GREY, align="left")),
         PageCells(Labels.of(_labels(content)), Look(), f"TRIM({joined})"),
-        *(
-            PageCells(values, Look(looks.PERCENT), looked_up[name])
-            for name, values in terms.items()
-        ),
-        PageCells(total, Look(looks.PERCENT, bold=True), looked_up["expected_surprise"]),
+        *(PageCells(terms[name], Look(theme.PERCENT), looked_up[name]) for name in terms),
+        PageCells(total, Look(theme.PERCENT, bold=True), looked_up["expected_surprise"]),
     )
     page.draw = lambda sheet: sheet.add_chart(chart)
     return page
@@ -108,12 +98,12 @@ def chart_of(content: Content) -> BarChart | None:
                 order=at,
                 tx=SeriesLabel(_texts(name, [term])),
                 cat=AxDataSource(strRef=_texts(categories, labels)),
-                val=NumDataSource(NumRef(numbers, NumData(looks.PERCENT, len(points), points))),
+                val=NumDataSource(NumRef(numbers, NumData(theme.PERCENT, len(points), points))),
                 spPr=GraphicalProperties(solidFill=_TERMS[term]),
                 invertIfNegative=False,
             )
         )
-    faint = GraphicalProperties(ln=LineProperties(solidFill="DDE2E9"))
+    faint = GraphicalProperties(ln=LineProperties(solidFill=theme.FAINT))
     chart.x_axis.scaling.orientation, chart.x_axis.tickLblPos = "maxMin", "low"
     chart.x_axis.tickLblSkip = 1
     chart.y_axis.numFmt = NumFmt("0.0%", sourceLinked=False)
