@@ -6,47 +6,26 @@ from typing import TYPE_CHECKING
 from anchored.base.errors import AnchoredError, PanelError, ParameterError
 
 if TYPE_CHECKING:
-    from anchored.ledger.record import record
-    from anchored.ledger.verify import verify_ledger
-    from anchored.panel.read import read_panel
-    from anchored.publish import publish_anchored
-    from anchored.refresh.closed import refresh_workbook
-    from anchored.reports.audit.export import export_audit
-    from anchored.reports.audit.verify import verify_audit
-    from anchored.reports.preview.workbook import preview
-    from anchored.reports.review.run import review
-    from anchored.research.backtest import backtest
-    from anchored.research.estimators import AnchoredEstimate, ConsensusGap
-    from anchored.research.forecast.compare.run import compare_forecasts
-    from anchored.research.forecast.run import forecast
-    from anchored.research.market.run import market_test
-    from anchored.research.new_set import fit_set, fit_sets
-    from anchored.rule.sets.catalog import load_parameters
+    from anchored.ledger.record import record as record
+    from anchored.ledger.verify import verify_ledger as verify_ledger
+    from anchored.panel.read import read_panel as read_panel
+    from anchored.publish import publish_anchored as publish_anchored
+    from anchored.refresh.closed import refresh_workbook as refresh_workbook
+    from anchored.reports.audit.export import export_audit as export_audit
+    from anchored.reports.audit.verify import verify_audit as verify_audit
+    from anchored.reports.preview.workbook import preview as preview
+    from anchored.reports.review.run import review as review
+    from anchored.research.backtest import backtest as backtest
+    from anchored.research.estimators import AnchoredEstimate as AnchoredEstimate
+    from anchored.research.estimators import ConsensusGap as ConsensusGap
+    from anchored.research.forecast.compare.run import compare_forecasts as compare_forecasts
+    from anchored.research.forecast.run import forecast as forecast
+    from anchored.research.market.run import market_test as market_test
+    from anchored.research.new_set import fit_set as fit_set
+    from anchored.research.new_set import fit_sets as fit_sets
+    from anchored.rule.sets.catalog import load_parameters as load_parameters
 
 __version__ = "0.2.0"
-__all__ = [
-    "AnchoredError",
-    "AnchoredEstimate",
-    "ConsensusGap",
-    "PanelError",
-    "ParameterError",
-    "backtest",
-    "compare_forecasts",
-    "export_audit",
-    "fit_set",
-    "fit_sets",
-    "forecast",
-    "load_parameters",
-    "market_test",
-    "preview",
-    "publish_anchored",
-    "read_panel",
-    "record",
-    "refresh_workbook",
-    "review",
-    "verify_audit",
-    "verify_ledger",
-]
 
 # Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
@@ -69,6 +48,8 @@ _HOMES = {
     "verify_audit": "anchored.reports.audit.verify",
     "verify_ledger": "anchored.ledger.verify",
 }
+
+__all__ = ["AnchoredError", "PanelError", "ParameterError", *_HOMES]
 
 
 def __getattr__(name: str) -> object:

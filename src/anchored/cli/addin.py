@@ -2,10 +2,9 @@
 
 import argparse
 import sys
-from pathlib import Path
 
 from anchored.base.errors import AnchoredError
-from anchored.cli.options import add_out, add_overwrite
+from anchored.cli.options import add_out, add_overwrite, add_path
 from anchored.cli.terminal import note
 from anchored.excel.setup import build, doctor, install
 from anchored.excel.setup.support import support_report
@@ -25,41 +24,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
         steps.add_parser(name, help=purpose, description=purpose).set_defaults(step=step)
     add_out(steps.choices["build"], "FILE", "the .xlam file to write", required=True)
     add_overwrite(steps.choices["build"])
-    steps.choices["doctor"].add_argument(
-        "--report",
-        metavar="FILE",
-        type=Path,
-        help="also write the findings to a text file that holds no workbook data, to send to us",
-    )
+    purpose = "also write the findings to a text file that holds no workbook data, to send to us"
+    add_path(steps.choices["doctor"], "--report", purpose)
     add_overwrite(steps.choices["doctor"])
 
 
 def run(arguments: argparse.Namespace) -> int:
-    status: int = arguments.step(arguments)
-    return status
+    return arguments.step(arguments) or 0
 
 
-def _build(arguments: argparse.Namespace) -> int:
+def _build(arguments: argparse.Namespace) -> None:
     if arguments.out.suffix.lower() != ".xlam":
         raise AnchoredError(f"{arguments.out} was not written: an add-in's name ends in .xlam.")
     python = install.this_python(sys.platform)
     with saving(arguments.out, overwrite=arguments.overwrite) as stream:
         stream.write(build.addin_bytes(python))
     note(f"Wrote {arguments.out}. It starts {python.executable}, so it is for this computer.")
-    return 0
 
 
-def _install(_: argparse.Namespace) -> int:
+def _install(_: argparse.Namespace) -> None:
     for path in install.install(sys.platform):
         note(f"Wrote {path}")
     note("Restart Excel, and look for the Anchored tab. `anchored addin doctor` checks it.")
-    return 0
 
 
-def _uninstall(_: argparse.Namespace) -> int:
+def _uninstall(_: argparse.Namespace) -> None:
     removed = install.uninstall(sys.platform)
     note("\n".join(f"Removed {path}" for path in removed) or "The add-in is not installed.")
-    return 0
 
 
 def _doctor(arguments: argparse.Namespace) -> int:

@@ -1,15 +1,13 @@
 """`anchored backtest`."""
 
 import argparse
-from pathlib import Path
 
 from anchored.cli import options
-from anchored.cli.reports import days, print_report
+from anchored.cli.reports import days, panel_and_facts, print_report
 from anchored.cli.terminal import note
 from anchored.panel.settings.files import sets_for
 from anchored.panel.write import TABLE_SUFFIXES
 from anchored.research.backtest import Backtest, backtest
-from anchored.research.history.facts import read_facts
 from anchored.research.scoring.backtest_tables import describe_scope, report_tables
 from anchored.research.scoring.walk_forward import REFIT_MONTHS
 
@@ -19,9 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_params(parser)
     options.add_out(parser, "REPORT.xlsx", "write a scorecard")
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
-    parser.add_argument(
-        "--events", metavar="FILE", type=Path, help="write each event, as CSV, TSV or Parquet"
-    )
+    options.add_path(parser, "--events", "write each event, as CSV, TSV or Parquet")
     options.add_overwrite(parser)
 
     events = parser.add_argument_group("choosing the events")
@@ -44,29 +40,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     events.add_argument("--through", metavar="DATE", help="the last day to score")
 
     prices = parser.add_argument_group("scoring against price")
-    prices.add_argument(
-        "--facts", metavar="FILE", type=Path, help="a table of ticker, date, price and market_cap"
-    )
+    options.add_path(prices, "--facts", "a table of ticker, date, price and market_cap")
     prices.add_argument(
         "--min-price", metavar="PRICE", type=float, default=0, help="leave out prices below this"
     )
-    prices.add_argument(
-        "--priced",
-        metavar="METRIC",
-        action="append",
-        help="a metric that price deflates; repeat for more (default: those per share)",
-    )
+    purpose = "a metric that price deflates; repeat for more (default: those per share)"
+    options.add_repeated(prices, "--priced", "METRIC", purpose)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     options.check_out(arguments, arguments.out, (".xlsx",), arguments.facts)
     options.check_out(arguments, arguments.events, TABLE_SUFFIXES, arguments.facts)
-    panel = options.panel_from(arguments)
+    panel, facts = panel_and_facts(arguments)
     result = backtest(
         panel,
         sets_for(arguments.panel, arguments.params),
-        facts=arguments.facts
-        and read_facts(arguments.facts, panel, options.read_options(arguments)),
+        facts=facts,
         lead_days=arguments.lead_days or 0,
         walk_forward=arguments.refit or arguments.walk_forward,
         start=arguments.start,
@@ -86,7 +75,6 @@ def run(arguments: argparse.Namespace) -> int:
         _print_report(result, briefly=bool(arguments.out))
     for target in filter(None, (arguments.out, arguments.events)):
         note(f"Wrote {target}.")
-    return 0
 
 
 def _print_report(result: Backtest, *, briefly: bool) -> None:

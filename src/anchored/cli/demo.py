@@ -3,26 +3,20 @@
 import argparse
 import logging
 import sys
-from pathlib import Path
 
 from anchored.base import progress
+from anchored.cli import options
 from anchored.cli.preview import print_preview
 from anchored.cli.terminal import note
 from anchored.reports.demo import FILES, NEXT_COMMANDS, write_demo
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "folder",
-        metavar="DIR",
-        nargs="?",
-        type=Path,
-        default=Path("anchored-demo"),
-        help="where to write the files (default: anchored-demo)",
-    )
+    purpose = "where to write the files (default: anchored-demo)"
+    options.add_path(parser, "folder", purpose, "DIR", nargs="?", default="anchored-demo")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     # Its many small steps would bury the result.
     progress.LOGGER.setLevel(logging.WARNING)
     note(f"Writing a synthetic desk to {arguments.folder}\n")
@@ -35,4 +29,3 @@ def run(arguments: argparse.Namespace) -> int:
     note("\nNext, in that folder:")
     for command in NEXT_COMMANDS:
         note(f"  anchored {command}")
-    return 0

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_overwrite(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     options.check_out(arguments, arguments.out, SUFFIXES)
     settings = options.settings_from(arguments)
     publication = publish_with(options.panel_from(arguments), settings)
@@ -29,4 +29,3 @@ def run(arguments: argparse.Namespace) -> int:
     note(audit.summary.in_full)
     note(f"Wrote {audit.path}. Send its digest by another route, for `anchored verify --digest`:")
     print(audit.digest)
-    return 0

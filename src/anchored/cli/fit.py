@@ -5,8 +5,8 @@ import math
 
 from anchored.base.errors import listed
 from anchored.base.wording import counted
-from anchored.cli.options import add_out, add_panel, panel_from
-from anchored.cli.reports import days, print_paragraph, print_report_table
+from anchored.cli import options
+from anchored.cli.reports import days, print_paragraph, print_report, print_report_table
 from anchored.cli.terminal import note
 from anchored.research.fitting.coefficients import Fit
 from anchored.research.fitting.provenance import NOT_VALIDATED
@@ -16,42 +16,23 @@ from anchored.research.scoring.score_tables import headline_table
 from anchored.rule.sets.scope import PERIODS
 from anchored.sheets.report_table import NUMBER, SHARE, Figure, ReportTable, Row
 
-_PASSED_ON = (
-    "through",
-    "version",
-    "like",
-    "covers",
-    "lead_days",
-    "period",
-    "horizon",
-    "model_kind",
-)
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_panel(parser)
+    options.add_panel(parser)
     parser.add_argument(
         "--through", metavar="DATE", required=True, help="the last day of announcements to fit on"
     )
     parser.add_argument("--version", metavar="NAME", required=True, help="a name never used before")
-    add_out(
-        parser,
-        "FILE",
-        "a new .toml file, or a folder to get one set for each metric",
-        required=True,
-    )
+    purpose = "a new .toml file, or a folder to get one set for each metric"
+    options.add_path(parser, "--out", purpose, required=True)
     parser.add_argument(
         "--like",
         metavar="SET",
         help="the set whose metrics and limits to take, and from which a small sample starts "
         "(default: the default set for your data)",
     )
-    parser.add_argument(
-        "--covers",
-        metavar="METRIC",
-        action="append",
-        help="a metric to fit, in place of those of --like; repeat for more",
-    )
+    purpose = "a metric to fit, in place of those of --like; repeat for more"
+    options.add_repeated(parser, "--covers", "METRIC", purpose)
     scope = parser.add_argument_group("the scope (default: that of most of your events)")
     scope.add_argument("--period", choices=PERIODS, help="the length of period")
     scope.add_argument("--horizon", choices=HORIZONS, help="the next report, or later ones")
@@ -66,10 +47,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
-    options = {name: getattr(arguments, name) for name in _PASSED_ON}
+def run(arguments: argparse.Namespace) -> None:
+    names = ("through", "version", "like", "covers", "lead_days", "period", "horizon", "model_kind")
+    given = {name: getattr(arguments, name) for name in names}
     if arguments.out.is_dir() or not arguments.out.suffix:
-        many = fit_sets(panel_from(arguments), **options)
+        many = fit_sets(options.panel_from(arguments), **given)
         written = many.save(arguments.out)
         for each in many.by_metric.values():
             _print(each)
@@ -78,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         check_new_version(arguments.version)
         check_new_file(arguments.out)
-        new, written = fit_set(panel_from(arguments), **options), [arguments.out]
+        new, written = fit_set(options.panel_from(arguments), **given), [arguments.out]
         new.save(arguments.out)
         _print(new)
         if new.other_metrics:
@@ -88,7 +70,6 @@ def run(arguments: argparse.Namespace) -> int:
             )
     params = " ".join(f"--params {each}" for each in written)
     note(f"Wrote {counted(len(written), 'set')}. Backtest or publish with {params}")
-    return 0
 
 
 def _print(new: NewSet) -> None:
@@ -108,11 +89,9 @@ def _print(new: NewSet) -> None:
         f"Validation: fitted on {validation.trained_on:,} events through "
         f"{validation.trained_through}, scored on the later ones"
     )
-    print_report_table(
-        headline_table(validation.score, validation.all_events)._replace(title=title)
-    )
-    for paragraph in validation.summary:
-        print_paragraph(paragraph)
+    headline = headline_table(validation.score, validation.all_events)
+    print_report_table(headline._replace(title=title))
+    print_report(validation.summary, [])
 
 
 def _coefficients(fit: Fit) -> ReportTable:

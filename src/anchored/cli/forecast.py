@@ -1,21 +1,12 @@
 """`anchored forecast`."""
 
 import argparse
-from pathlib import Path
 
 from anchored.base.errors import AnchoredError, listed
 from anchored.base.wording import counted, option
-from anchored.cli.options import (
-    add_out,
-    add_overwrite,
-    add_panel,
-    check_out,
-    panel_from,
-    read_options,
-)
-from anchored.cli.reports import print_paragraph, print_report_table
+from anchored.cli import options
+from anchored.cli.reports import panel_and_facts, print_report
 from anchored.cli.terminal import note
-from anchored.panel.model import Panel
 from anchored.panel.write import TABLE_SUFFIXES
 from anchored.research.forecast.compare import report
 from anchored.research.forecast.compare.grid import FURTHER_CHOICES
@@ -28,11 +19,10 @@ from anchored.research.forecast.method import (
     WINDOWS,
 )
 from anchored.research.forecast.run import METHODS, card_path, forecast
-from anchored.research.history.facts import Facts, read_facts
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_panel(parser)
+    options.add_panel(parser)
     task = parser.add_mutually_exclusive_group(required=True)
     task.add_argument(
         "--method",
@@ -45,15 +35,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="start", metavar="DATE", required=True, help="the first day to forecast on"
     )
-    add_out(parser, "FILE", "a CSV, TSV or Parquet file of forecasts, or with --compare a workbook")
-    parser.add_argument(
-        "--facts",
-        metavar="FILE",
-        type=Path,
-        help="a table of ticker, date and any columns of numbers to learn from",
-    )
+    purpose = "a CSV, TSV or Parquet file of forecasts, or with --compare a workbook"
+    options.add_out(parser, "FILE", purpose)
+    purpose = "a table of ticker, date and any columns of numbers to learn from"
+    options.add_path(parser, "--facts", purpose)
     parser.add_argument("--seed", type=int, default=0, help="for the trees (default: 0)")
-    add_overwrite(parser)
+    options.add_overwrite(parser)
 
     training = parser.add_argument_group("for the methods learned and direct")
     training.add_argument(
@@ -78,23 +65,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     task, foreign = "--method", ("on", "vary")
     if arguments.compare:
         task, foreign = "--compare", ("window", "target")
     for name in foreign:
         if getattr(arguments, name):
             raise AnchoredError(f"{option(name)} does not go with {task}. Leave it out.")
-    return _compare(arguments) if arguments.compare else _forecast(arguments)
+    (_compare if arguments.compare else _forecast)(arguments)
 
 
-def _forecast(arguments: argparse.Namespace) -> int:
+def _forecast(arguments: argparse.Namespace) -> None:
     out = arguments.out
     if out is None:
         raise AnchoredError("Name a file for the forecasts, as in --out forecasts.csv.")
-    check_out(arguments, out, TABLE_SUFFIXES, arguments.facts)
-    check_out(arguments, card_path(out), None, arguments.facts)
-    panel, facts = _read(arguments)
+    options.check_out(arguments, out, TABLE_SUFFIXES, arguments.facts)
+    options.check_out(arguments, card_path(out), None, arguments.facts)
+    panel, facts = panel_and_facts(arguments)
     made = forecast(
         panel,
         arguments.method,
@@ -120,13 +107,12 @@ def _forecast(arguments: argparse.Namespace) -> int:
         )
     else:
         note(f"To use them, give --model {out} to publish, backtest or fit.")
-    return 0
 
 
-def _compare(arguments: argparse.Namespace) -> int:
+def _compare(arguments: argparse.Namespace) -> None:
     out = arguments.out
-    check_out(arguments, out, (".xlsx",), arguments.facts)
-    panel, facts = _read(arguments)
+    options.check_out(arguments, out, (".xlsx",), arguments.facts)
+    panel, facts = panel_and_facts(arguments)
     result = compare_forecasts(
         panel,
         arguments.start,
@@ -135,16 +121,8 @@ def _compare(arguments: argparse.Namespace) -> int:
         vary=arguments.vary or (),
         seed=arguments.seed,
     )
-    print_paragraph(result.summary)
-    print_paragraph(report.describe_scope(result))
-    print_report_table(report.grid_table(result))
-    print_report_table(report.choices_table(result))
+    tables = [report.grid_table(result), report.choices_table(result)]
+    print_report([result.summary, report.describe_scope(result)], tables)
     if out:
         report.write_comparison(result, out, overwrite=arguments.overwrite)
         note(f"Wrote {out}.")
-    return 0
-
-
-def _read(arguments: argparse.Namespace) -> tuple[Panel, Facts | None]:
-    panel = panel_from(arguments)
-    return panel, arguments.facts and read_facts(arguments.facts, panel, read_options(arguments))

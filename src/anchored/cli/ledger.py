@@ -14,7 +14,7 @@ from anchored.saving.guard import check_target
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ledger", metavar="LEDGER", type=Path, help="or a desk file that names it")
+    options.add_path(parser, "ledger", "or a desk file that names it", "LEDGER")
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "--show", metavar="N|WHEN", help="write what record N published, or the one in force then"
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_overwrite(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     ledger = ledger_named(arguments.ledger)
     if arguments.show is not None:
         _show(ledger, arguments.show, arguments.out, arguments.overwrite)
@@ -35,7 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Record {made.number:,} withdraws record {made.withdraws:,}.\nDigest: {made.digest}")
     else:
         _list(ledger)
-    return 0
 
 
 def _show(ledger: Path, which: str, out: Path | None, overwrite: bool) -> None:

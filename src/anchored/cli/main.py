@@ -16,7 +16,7 @@ from anchored.base.wording import naming_flags
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-# Each is a module here, with `configure(parser)` and `run(arguments) -> exit status`.
+# Each is a module here, with `configure(parser)` and `run(arguments)`, which may give a status.
 COMMANDS = {
     "demo": "write a synthetic desk, with its preview, workbook and audit",
     "panel": "show how your files are read, and write them as one table",
@@ -71,7 +71,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
     try:
         with showing_progress(), naming_flags():
-            status: int = arguments.run(arguments)
+            status: int = arguments.run(arguments) or 0
             sys.stdout.flush()
             return status
     except BrokenPipeError:

@@ -1,7 +1,6 @@
 """`anchored market`."""
 
 import argparse
-from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.reports import print_report
@@ -12,40 +11,21 @@ from anchored.research.market.run import DEFAULT_TRIM, market_test
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_panel(parser)
-    parser.add_argument(
-        "--facts", metavar="FILE", type=Path, required=True, help="ticker, date and price"
-    )
-    parser.add_argument(
-        "--returns",
-        metavar="FILE",
-        type=Path,
-        help="each announcement's ticker, period and return",
-    )
-    parser.add_argument(
-        "--daily",
-        metavar="FILE",
-        type=Path,
-        help="each trading day's ticker, date and return; adds the drift test",
-    )
+    options.add_path(parser, "--facts", "ticker, date and price", required=True)
+    options.add_path(parser, "--returns", "each announcement's ticker, period and return")
+    purpose = "each trading day's ticker, date and return; adds the drift test"
+    options.add_path(parser, "--daily", purpose)
     parser.add_argument(
         "--price-limit",
         metavar="SHARE",
         type=float,
         help="extend the announcement window past closes at this daily limit, such as 0.07",
     )
-    parser.add_argument(
-        "--params",
-        metavar="SET",
-        action="append",
-        help="test this set's anchored level (default: test your model itself)",
-    )
+    purpose = "test this set's anchored level (default: test your model itself)"
+    options.add_repeated(parser, "--params", "SET", purpose)
     parser.add_argument("--on", metavar="METRIC", help="the metric to test (default: eps)")
-    parser.add_argument(
-        "--by",
-        metavar="FACT",
-        action="append",
-        help="a column of the facts to group by; repeat for more (default: market_cap)",
-    )
+    purpose = "a column of the facts to group by; repeat for more (default: market_cap)"
+    options.add_repeated(parser, "--by", "FACT", purpose)
     parser.add_argument(
         "--trim",
         metavar="SHARE",
@@ -53,13 +33,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_TRIM,
         help=f"the share cut from each tail in each quarter (default: {DEFAULT_TRIM})",
     )
-    options.add_lead_days(parser)
+    purpose = "read each estimate this long before its actual (default: 0)"
+    parser.add_argument("--lead-days", metavar="DAYS", type=int, default=0, help=purpose)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
     options.add_out(parser, "REPORT.xlsx", "write a workbook")
     options.add_overwrite(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     side_tables = arguments.facts, arguments.returns, arguments.daily
     options.check_out(arguments, arguments.out, (".xlsx",), *side_tables)
     test = market_test(
@@ -84,4 +65,3 @@ def run(arguments: argparse.Namespace) -> int:
         print_report([*summary(test), describe_scope(test)], tables)
     if arguments.out:
         note(f"Wrote {arguments.out}.")
-    return 0

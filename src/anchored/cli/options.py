@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
 import argparse
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from anchored.base.errors import AnchoredError, quoted
 from anchored.panel.choices.desk import input_files
@@ -27,36 +29,28 @@ _READING = {
 }
 
 
+def add_path(
+    parser: argparse._ActionsContainer, name: str, purpose: str, metavar: str = "FILE", **more: Any
+) -> None:
+    parser.add_argument(name, metavar=metavar, type=Path, help=purpose, **more)
+
+
+def add_repeated(parser: argparse._ActionsContainer, flag: str, metavar: str, purpose: str) -> None:
+    parser.add_argument(flag, metavar=metavar, action="append", help=purpose)
+
+
 def add_panel(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "panel",
-        metavar="FILE",
-        nargs="+",
-        type=Path,
-        help="your models and consensus: files, folders, a desk file or a ledger",
-    )
-    parser.add_argument(
-        "--model", metavar="FILE", type=Path, help="forecasts to use in place of your files' model"
-    )
+    purpose = "your models and consensus: files, folders, a desk file or a ledger"
+    add_path(parser, "panel", purpose, nargs="+")
+    add_path(parser, "--model", "forecasts to use in place of your files' model")
     add_reading(parser)
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading your files")
-    group.add_argument(
-        "--column",
-        metavar="NAME=HEADER",
-        action="append",
-        default=[],
-        help="the header of a column, such as subject=RIC; repeat for more",
-    )
-    group.add_argument(
-        "--ignore",
-        metavar="HEADER",
-        action="append",
-        default=[],
-        help="a column that does not matter; repeat for more",
-    )
+    purpose = "the header of a column, such as subject=RIC; repeat for more"
+    add_repeated(group, "--column", "NAME=HEADER", purpose)
+    add_repeated(group, "--ignore", "HEADER", "a column that does not matter; repeat for more")
     for name, (metavar, purpose) in _READING.items():
         flag = "--" + name.replace("_", "-")
         group.add_argument(flag, metavar=metavar, choices=CHOICES.get(name), help=purpose)
@@ -72,57 +66,32 @@ def add_as_of(parser: argparse.ArgumentParser) -> None:
 
 
 def add_params(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--params",
-        metavar="SET",
-        action="append",
-        help="a set's version or file; repeat for more (default: the shipped v2 sets)",
-    )
+    purpose = "a set's version or file; repeat for more (default: the shipped v2 sets)"
+    add_repeated(parser, "--params", "SET", purpose)
 
 
 def add_fields(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--fields",
-        metavar="A,B",
-        help="the fields to publish; default,posterior adds the range and the chance of a beat",
-    )
+    purpose = "the fields to publish; default,posterior adds the range and the chance of a beat"
+    parser.add_argument("--fields", metavar="A,B", help=purpose)
 
 
-def add_out(
-    parser: argparse.ArgumentParser, metavar: str, purpose: str, *, required: bool = False
-) -> None:
-    parser.add_argument("--out", metavar=metavar, type=Path, required=required, help=purpose)
+def add_out(parser: argparse.ArgumentParser, metavar: str, purpose: str, **more: Any) -> None:
+    add_path(parser, "--out", purpose, metavar, **more)
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--overwrite",
-        action="store_true",
-        help="replace the file even if Anchored did not write it, or it has been edited since",
-    )
+    purpose = "replace the file even if Anchored did not write it, or it has been edited since"
+    parser.add_argument("--overwrite", action="store_true", help=purpose)
 
 
 def add_exact(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--exact",
-        action="store_true",
-        help="do not round ratios in a file without levels; their digits can give away consensus",
-    )
-
-
-def add_lead_days(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--lead-days",
-        metavar="DAYS",
-        type=int,
-        default=0,
-        help="read each estimate this long before its actual (default: 0)",
-    )
+    purpose = "do not round ratios in a file without levels; their digits can give away consensus"
+    parser.add_argument("--exact", action="store_true", help=purpose)
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
     columns = {}
-    for pair in arguments.column:
+    for pair in arguments.column or ():
         name, _, header = pair.partition("=")
         if not header:
             raise AnchoredError(
@@ -130,7 +99,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
             )
         columns[name.strip().lower()] = header
     given = {name: getattr(arguments, name) for name in _READING}
-    return ReadOptions(columns=columns, ignore=arguments.ignore, **given)
+    return ReadOptions(columns=columns, ignore=arguments.ignore or (), **given)
 
 
 def given_settings(arguments: argparse.Namespace) -> Settings:
@@ -156,15 +125,10 @@ def check_out(
 ) -> None:
     """Refuse, before anything is read, a target that cannot or must not be written."""
     if target is not None:
-        inputs = [*panel_files(arguments), *filter(None, other_inputs)]
+        names = filter(None, [*arguments.panel, arguments.model])
+        inputs = [*chain(*map(input_files, names)), *filter(None, other_inputs)]
         check_target(target, inputs, suffixes=suffixes, overwrite=arguments.overwrite)
 
 
 def panel_from(arguments: argparse.Namespace) -> Panel:
     return read_sources(arguments.panel, read_options(arguments), arguments.model)
-
-
-def panel_files(arguments: argparse.Namespace) -> list[Path]:
-    """Every file that `panel_from` reads."""
-    names = [*arguments.panel, *filter(None, [arguments.model])]
-    return [path for name in names for path in input_files(name)]

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_overwrite(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     out: Path | None = arguments.out
     options.check_out(arguments, out, TABLE_SUFFIXES)
     panel = options.panel_from(arguments)
@@ -36,7 +36,6 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         note(report)
         print_csv(long_table(panel), bool(panel.zoned))
-    return 0
 
 
 def _report(panel: Panel) -> list[str]:

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add.add_argument("file", metavar="FILE", type=Path)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.action == "list":
         _list()
     elif arguments.action == "show":
@@ -29,7 +29,6 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         added = catalog.add_to_user_folder(arguments.file)
         note(f"{added.version} can now be named by its version. SHA-256 {added.sha256}")
-    return 0
 
 
 def _list() -> None:

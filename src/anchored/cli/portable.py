@@ -13,7 +13,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_overwrite(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     sets = write_portable(arguments.out, arguments.params, overwrite=arguments.overwrite)
     note(f"Wrote {arguments.out}, with the sets {', '.join(each.version for each in sets)}.")
-    return 0

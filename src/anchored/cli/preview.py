@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(fields=())
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     out: Path | None = arguments.out
     check_days(arguments.days)
     settings = options.settings_from(arguments)
@@ -44,7 +44,6 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         write_preview(preview, out, overwrite=arguments.overwrite)
     note(preview.summary if out is None else f"Wrote {out}: {preview.summary}")
-    return 0
 
 
 def print_preview(preview: Preview) -> None:

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_overwrite(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     out: Path | None = arguments.out
     settings = options.settings_from(arguments)
     options.check_out(arguments, out, (*TABLE_SUFFIXES, ".xlsx"))
@@ -34,7 +34,6 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print_csv(publication.columns, publication.zoned)
     note(publication.summary.in_full)
-    return 0
 
 
 def _save(publication: Publication, out: Path, overwrite: bool) -> None:

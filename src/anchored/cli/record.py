@@ -1,7 +1,6 @@
 """`anchored record`."""
 
 import argparse
-from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.terminal import printable
@@ -10,16 +9,14 @@ from anchored.ledger.record import record_with
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_panel(parser)
-    parser.add_argument(
-        "--ledger", metavar="FILE", type=Path, help="made if need be (default: the desk file's)"
-    )
+    options.add_path(parser, "--ledger", "made if need be (default: the desk file's)")
     parser.add_argument(
         "--as-of", metavar="WHEN", help="an earlier date or time, which back-dates the record"
     )
     options.add_params(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     recorded = record_with(
         arguments.panel,
         arguments.ledger,
@@ -29,4 +26,3 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.model,
     )
     print(*map(printable, str(recorded).splitlines()), sep="\n")
-    return 0

@@ -1,7 +1,6 @@
 """`anchored refresh`"""
 
 import argparse
-from pathlib import Path
 
 from anchored.cli import options
 from anchored.cli.terminal import note
@@ -13,26 +12,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "The named cells Anchored_AsOf, Anchored_Params and Anchored_Fields hold the settings, "
         "and the options override them. With no as-of in either place, it is now."
     )
-    parser.add_argument("book", metavar="BOOK", type=Path, help="a closed .xlsx or .xlsm workbook")
+    options.add_path(parser, "book", "a closed .xlsx or .xlsm workbook", "BOOK")
     options.add_as_of(parser)
-    parser.add_argument(
-        "--panel",
-        metavar="FILE",
-        type=Path,
-        action="append",
-        default=[],
-        help="read this file instead of the workbook's own data; repeat for more",
-    )
+    purpose = "read this file instead of the workbook's own data; repeat for more"
+    options.add_path(parser, "--panel", purpose, action="append", default=[])
     options.add_params(parser)
     options.add_fields(parser)
-    parser.add_argument(
-        "--out", metavar="COPY", type=Path, help="write a refreshed copy, and leave BOOK as it is"
-    )
+    options.add_path(parser, "--out", "write a refreshed copy, and leave BOOK as it is", "COPY")
     options.add_overwrite(parser)
     options.add_reading(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     reading = options.read_options(arguments)
     refreshed = refresh(
         arguments.book,
@@ -43,4 +34,3 @@ def run(arguments: argparse.Namespace) -> int:
         overwrite=arguments.overwrite,
     )
     note(str(refreshed))
-    return 0

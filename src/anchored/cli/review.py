@@ -15,10 +15,8 @@ _MOST_COMPANIES = 60
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ledger", metavar="LEDGER", type=Path, help="or a desk file that names it")
-    parser.add_argument(
-        "panel", metavar="FILE", nargs="*", type=Path, help="actuals that the ledger lacks"
-    )
+    options.add_path(parser, "ledger", "or a desk file that names it", "LEDGER")
+    options.add_path(parser, "panel", "actuals that the ledger lacks", nargs="*")
     options.add_out(parser, "REPORT.xlsx", "write a workbook")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     options.add_overwrite(parser)
@@ -26,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(model=None)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     out: Path | None = arguments.out
     options.check_out(arguments, out, SUFFIXES, arguments.ledger)
     review = review_with(arguments.ledger, arguments.panel, options.read_options(arguments))
@@ -38,7 +36,6 @@ def run(arguments: argparse.Namespace) -> int:
         _print(review, briefly=out is not None)
     if out is not None:
         note(f"Wrote {out}.")
-    return 0
 
 
 def _print(review: Review, *, briefly: bool) -> None:

@@ -1,8 +1,8 @@
 """`anchored verify`"""
 
 import argparse
-from pathlib import Path
 
+from anchored.cli import options
 from anchored.ledger.verify import verify_ledger
 from anchored.panel.choices.desk import is_ledger
 from anchored.reports.audit.verify import verify_audit
@@ -11,7 +11,7 @@ DIFFERENCE_FOUND = 1
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("audit", metavar="FILE", type=Path, help="an audit or a ledger")
+    options.add_path(parser, "audit", "an audit or a ledger")
     parser.add_argument("--digest", metavar="HEX", help="the digest that export or record printed")
 
 
