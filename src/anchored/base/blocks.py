@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 BLOCK_ROWS = 1 << 16
 THREADS = min(os.cpu_count() or 1, 4)
+_READ_AHEAD = 8
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -36,10 +37,10 @@ def shared_out(
         return list(pool.map(work, items))
 
 
-def read_ahead(items: Iterator[_Result], depth: int = 8) -> Iterator[_Result]:
+def read_ahead(items: Iterator[_Result]) -> Iterator[_Result]:
     """The same items, which another thread makes while these are used. None may be None."""
     with ThreadPoolExecutor(1) as pool:
-        coming = deque(pool.submit(next, items, None) for _ in range(depth))
+        coming = deque(pool.submit(next, items, None) for _ in range(_READ_AHEAD))
         while (item := coming.popleft().result()) is not None:
             coming.append(pool.submit(next, items, None))
             yield item

@@ -1,6 +1,7 @@
 """Writing a file so that it is always the old one or a whole new one."""
 
 import errno
+import hashlib
 import os
 import stat
 import time
@@ -68,6 +69,11 @@ def check_not_an_input(target: Path, inputs: Iterable[Path]) -> None:
     """Refuse to write a result over a file that it was made from."""
     if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
         raise AnchoredError(f"{target} is an input and would be lost. Choose another name.")
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anchored.base.columns import Column, Flags, Floats, Integers, Labels, Moments
+from anchored.base.files import file_hash
 from anchored.xlsx.addresses import cell_name
 
 if TYPE_CHECKING:
@@ -55,8 +56,18 @@ class Origin(NamedTuple):
         """For a file that goes to others, whose business the folders are not."""
         return str(self._replace(name=re.split(r"[\\/]", self.name)[-1]))
 
+    @property
+    def sha256(self) -> str | None:
+        """Of the file as it is now."""
+        return file_hash(self.path) if self.path and self.path.is_file() else None
+
     def __str__(self) -> str:
         return self.name if self.sheet is None else f"{self.name}, sheet {self.sheet}"
+
+
+def paths_of(origins: Iterable[Origin]) -> list[Path]:
+    """The files that were read, which no result may replace."""
+    return [each.path for each in origins if each.path]
 
 
 class Reading(NamedTuple):

@@ -16,7 +16,7 @@ from anchored.base.json_text import json_text
 from anchored.base.wording import check_choice, option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
-from anchored.panel.model import Panel
+from anchored.panel.model import Panel, paths_of
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.settings.files import sets_for
 from anchored.panel.write import write_table
@@ -168,6 +168,7 @@ def backtest(
     progress.report(f"Scoring {replayed.coverage.scored:,} events")
     scored = outcomes.take(outcomes.scored)
     overall, all_events = score_twice(outcomes)
+    days = span_of(scored.announced) if overall.events else replayed.model_alone[0].announced
     options = {
         "walk_forward": months and walk_forward,
         "lead_days": any(leads) and ",".join(f"{each:g}" for each in leads),
@@ -184,9 +185,7 @@ def backtest(
         coverage=replayed.coverage,
         calibration=calibrate(scored.actual, scored.forecast(overall.judged), scored.consensus),
         reliability=reliability(scored.actual, scored.beat_probability, scored.consensus),
-        announced=span_of(scored.announced)
-        if overall.events
-        else replayed.model_alone[0].announced,
+        announced=days,
         sets=replayed.sets,
         refits=replayed.refits,
         lead_days=leads,
@@ -196,7 +195,7 @@ def backtest(
         run=Run.of(replayed, origins, options),
         outcomes=outcomes,
         panel=whole,
-        files=[each.path for each in origins if each.path],
+        files=paths_of(origins),
     )
 
 

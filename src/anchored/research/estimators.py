@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from anchored.base.columns import Floats, Labels, Table
+from anchored.base.columns import Labels, Table
 from anchored.base.errors import PanelError
 from anchored.panel.parse.numbers import parse_numbers
 from anchored.panel.sources.frames import cells_of_series, to_frame
@@ -23,9 +23,7 @@ class ConsensusGap:
     def predict(self, model: Any, consensus: Any) -> "pd.Series[float]":
         """The gap, or NaN where a value is missing or consensus is zero."""
         index, values = _aligned(model=model, consensus=consensus)
-        return pd.Series(
-            relative_change(values["model"], values["consensus"]), index, name="consensus_gap"
-        )
+        return pd.Series(relative_change(*values.values()), index, name="consensus_gap")
 
 
 class AnchoredEstimate:
@@ -40,10 +38,7 @@ class AnchoredEstimate:
     def predict(self, model: Any, consensus: Any, prior_consensus: Any = None) -> pd.DataFrame:
         """One row a value. Each argument is a number, a sequence or a Series of live values."""
         index, values = _aligned(model=model, consensus=consensus, prior_consensus=prior_consensus)
-        inputs, sets = (
-            Inputs(values["model"], values["consensus"], values["prior_consensus"]),
-            [self.parameters],
-        )
+        inputs, sets = Inputs(**values), [self.parameters]
         estimates = estimate(inputs, sets)
         table: Table = {
             "eligible": estimates.eligible,
@@ -55,7 +50,7 @@ class AnchoredEstimate:
         return to_frame(table).set_axis(index)
 
 
-def _aligned(**arguments: Any) -> tuple["pd.Index[Any]", dict[str, Floats]]:
+def _aligned(**arguments: Any) -> tuple["pd.Index[Any]", dict[str, Any]]:
     """Series line up by their index, sequences by position, and a single value broadcasts."""
     try:
         many = any(np.ndim(value) for value in arguments.values())

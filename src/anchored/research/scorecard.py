@@ -48,14 +48,8 @@ def write_scorecard(
             placed |= {name: add_report_table(page, table) for name, table in shown.items()}
             pages.append(page)
     pages[0].add_charts(*_charts(placed))
-    save_pages(
-        Path(path),
-        _TITLE,
-        pages,
-        overwrite=overwrite,
-        inputs=result.files,
-        properties={"Anchored scorecard format": FORMAT},
-    )
+    target, stated = Path(path), {"Anchored scorecard format": FORMAT}
+    save_pages(target, _TITLE, pages, overwrite=overwrite, inputs=result.files, properties=stated)
 
 
 def _charts(tables: Mapping[str, Placed]) -> Iterator[Chart]:

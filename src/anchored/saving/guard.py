@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from anchored.base.errors import AnchoredError
-from anchored.base.files import check_not_an_input, check_writable, home_folder, replacing
+from anchored.base.files import (
+    check_not_an_input,
+    check_writable,
+    file_hash,
+    home_folder,
+    replacing,
+)
 from anchored.base.wording import option
 
 # More than one, so that a run that is killed or overtaken leaves a file that is still known.
@@ -40,7 +46,7 @@ def check_target(
     if overwrite or not target.exists() or not target.stat().st_size:
         return
     noted = _noted_hashes(target)
-    if noted and _hash(target) in noted:
+    if noted and file_hash(target) in noted:
         return
 
     from anchored.saving.recognition import has_the_form_of_a_result, is_unsaved_workbook
@@ -74,7 +80,7 @@ def saving(
 
 
 def _note(target: Path, draft: Path) -> None:
-    hashes = [_hash(draft), *_noted_hashes(target)][:_HASHES_KEPT]
+    hashes = [file_hash(draft), *_noted_hashes(target)][:_HASHES_KEPT]
     note = _note_path(target)
     try:
         note.parent.mkdir(parents=True, exist_ok=True)
@@ -96,8 +102,3 @@ def _noted_hashes(target: Path) -> list[str]:
 def _note_path(target: Path) -> Path:
     place = os.fsencode(os.path.normcase(os.path.realpath(target)))
     return home_folder() / "written" / hashlib.sha256(place).hexdigest()[:32]
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

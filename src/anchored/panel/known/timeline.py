@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from anchored.base.columns import Floats, Integers, Moments, starts_run
+from anchored.base.columns import NOT_A_TIME, Floats, Integers, Moments, starts_run
 
 NONE = -1
 # Reading strictly before `moment + INSTANT` is reading at or before `moment`.
@@ -16,6 +16,14 @@ def pick(values: Floats, rows: Integers) -> Floats:
     if not len(values):
         return np.full(rows.shape, np.nan)
     return np.where(rows == NONE, np.nan, values[rows])
+
+
+def position_in(ordered: Integers, wanted: Integers) -> Integers:
+    """Of each wanted number among sorted ones, or NONE."""
+    if not len(ordered):
+        return np.full(wanted.shape, NONE)
+    found = ordered.searchsorted(wanted).clip(max=len(ordered) - 1)
+    return np.where(ordered[found] == wanted, found, NONE)
 
 
 class Timeline:
@@ -34,6 +42,10 @@ class Timeline:
     def latest(self, group: Integers, moment: Moments) -> Integers:
         start, stop = self.span(group, moment)
         return np.where(stop > start, stop - 1, NONE)
+
+    def stamp_of(self, entries: Integers) -> Moments:
+        """NaT for NONE."""
+        return np.append(self.stamp, NOT_A_TIME)[entries]
 
     def _place(self, group: Integers, moment: Moments) -> Integers:
         return group.astype(np.int64) * (len(self._ticks) + 1) + self._ticks.searchsorted(moment)

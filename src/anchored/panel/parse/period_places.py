@@ -71,6 +71,11 @@ def period_position(label: str) -> PeriodPosition | None:
     return PeriodPosition(kind, months, month, day)
 
 
+def period_kind(label: str) -> str:
+    """That of its position, or empty where it has none."""
+    return position.kind if (position := period_position(label)) else ""
+
+
 def month_ending(day: date) -> int:
     """The month that a period ending on this day closes, as year * 12 + month - 1."""
     closed = day - timedelta(DRIFT_DAYS)

@@ -11,6 +11,7 @@ from anchored.base import progress
 from anchored.base.columns import row_count
 from anchored.base.errors import WorkbookError, quoted
 from anchored.panel.known.as_of import When
+from anchored.panel.model import paths_of
 from anchored.panel.read import PanelSource, read_panel
 from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
@@ -72,8 +73,7 @@ def export_audit(
 def write_audit(
     publication: Publication, out: Path, *, exact: bool = False, overwrite: bool = False
 ) -> ExportedAudit:
-    inputs = [origin.path for origin in publication.panel.origins if origin.path]
-    check_target(out, inputs, suffixes=SUFFIXES, overwrite=overwrite)
+    check_target(out, paths_of(publication.panel.origins), suffixes=SUFFIXES, overwrite=overwrite)
     _check_size(publication)
     progress.report(f"Writing the audit of {len(publication):,} rows")
     publication = publication.for_sharing(exact)

@@ -13,7 +13,7 @@ from anchored.base.errors import AnchoredError
 from anchored.base.wording import counted, option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import on_clock
-from anchored.panel.model import LIVE, Panel, Source
+from anchored.panel.model import LIVE, Panel, Source, paths_of
 from anchored.panel.report import unread_notes
 from anchored.panel.settings.cells import Settings
 from anchored.publish import Publication, publish
@@ -114,7 +114,7 @@ def preview_with(panel: Panel, settings: Settings, days: int | None = None) -> P
         notes += _on_the_as_of(panel, publication)
     # A ledger's panel does not know which files were read, or what they left unread.
     notes += [*unread_notes(panel), *publication.summary.notes]
-    inputs = [origin.path for origin in (*panel.origins, *known.origins) if origin.path]
+    inputs = paths_of((*panel.origins, *known.origins))
     return Preview(publication, days, reports, list(dict.fromkeys(notes)), inputs)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby, islice
 
-from anchored.panel.parse.period_places import period_position
+from anchored.panel.parse.period_places import period_kind
 from anchored.reports.preview import cells, sentences
 from anchored.reports.preview.charts import path_chart, periods_chart, range_chart, surprises_chart
 from anchored.reports.preview.coming import ComingReport
@@ -67,10 +67,8 @@ def _charts(report: ComingReport, metric: MetricPreview) -> Iterator[Callable[[P
         yield partial(surprises_chart, metric)
     if len(metric.path) > 1:
         yield partial(path_chart, metric)
-    row = metric.row
-    later = [
-        e for e in report.later if (e.metric, _kind(e.period)) == (row.metric, _kind(row.period))
-    ]
+    row, kind = metric.row, period_kind(metric.row.period)
+    later = [e for e in report.later if (e.metric, period_kind(e.period)) == (row.metric, kind)]
     if (later or metric.results) and not (math.isnan(row.consensus) and math.isnan(row.model)):
         yield partial(periods_chart, metric, later[: _LATER_PERIODS_OF_A_LENGTH - 1])
     if row.eligible and not math.isnan(row.level_low):
@@ -84,7 +82,7 @@ def _add_later_periods(page: Page, report: ComingReport, main: list[MetricPrevie
     every_period = dict.fromkeys(row.period for row in compared if row.metric in metrics)
     periods = [
         period
-        for _, alike in groupby(every_period, _kind)
+        for _, alike in groupby(every_period, period_kind)
         for period in islice(alike, _LATER_PERIODS_OF_A_LENGTH)
     ]
     if not periods:
@@ -102,8 +100,3 @@ def _add_later_periods(page: Page, report: ComingReport, main: list[MetricPrevie
     headers = [each.format(metric_title(name)) for name in metrics for each in _LATER_HEADERS]
     page.add_table(["Period", *headers], (list(figures(period)) for period in periods))
     page.add()
-
-
-def _kind(period: str) -> str:
-    position = period_position(period)
-    return position.kind if position else ""

@@ -20,7 +20,7 @@ from anchored.panel.joining.assemble import assemble
 from anchored.panel.joining.join import as_known, joined
 from anchored.panel.known.as_of import on_clock, resolve_as_of
 from anchored.panel.layouts.observations import Observations
-from anchored.panel.model import Desk, Panel
+from anchored.panel.model import Desk, Panel, paths_of
 from anchored.panel.read import OneSource, read_tables
 from anchored.panel.recorded.contents import Contents, recorded_desk
 from anchored.panel.recorded.database import reading
@@ -124,7 +124,7 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         scored=outcomes.take(is_scored),
         score=score,
         keys=panel.keys,
-        files=[path, named, *(each.origin.path for each in tables if each.origin.path)],
+        files=[path, named, *paths_of(each.origin for each in tables)],
     )
 
 
@@ -139,7 +139,6 @@ def _known_now(contents: Contents, tables: Sequence[Observations], desk: Desk) -
 
 
 def _outcomes(events: Events, stored: Mapping[str, Any], actuals_scale: Floats) -> Outcomes:
-    empty = np.full(len(events), np.nan)
     # The Street's stated unit may have changed since.
     to_actuals_unit = np.nan_to_num(stored["scale"] / actuals_scale, nan=1.0)
 
@@ -152,24 +151,16 @@ def _outcomes(events: Events, stored: Mapping[str, Any], actuals_scale: Floats) 
     consensus, is_eligible = number("consensus"), reason == Reason.ELIGIBLE
     is_sound = is_eligible | np.isfinite(number("posterior_level"))
     beat = consensus + np.abs(consensus) * number("customary_beat")
-    return Outcomes(
-        key=events.key,
-        firm=events.firm,
-        metric=events.keys.metric.codes,
+    return Outcomes.of(
+        events,
         as_of=stored["as_of"],
-        announced=events.announced,
         reason=reason,
-        actual=events.actual,
         expected_surprise=number("expected_surprise"),
         anchored=number("anchored_level"),
         consensus=consensus,
         customary_beat=np.where(is_sound, beat, np.nan),
         model=number("model"),
         **{name: number(name) for name in Posterior._fields},
-        random_walk=empty,
-        price=empty,
-        market_cap=empty,
-        periods_per_year=empty,
     )
 
 

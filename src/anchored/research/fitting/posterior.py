@@ -100,10 +100,8 @@ def _search(sample: _Sample, start: PosteriorConstants, evidence: float) -> Post
     from scipy.optimize import minimize
 
     consensus, outcome = sample.prior.consensus, sample.outcome
-    beat, threshold = (
-        surprise_sign(sample.actual, consensus) > 0,
-        beat_threshold(consensus, start.tick),
-    )
+    beat = surprise_sign(sample.actual, consensus) > 0
+    threshold = beat_threshold(consensus, start.tick)
     # Errors count as shares of consensus, in units that make a typical surprise 1.
     weight = 1 / (np.abs(consensus) + 3 * start.tick)
     sizes = np.abs(outcome) * weight

@@ -7,10 +7,10 @@ import numpy as np
 
 from anchored.base.columns import DAY, NOT_A_TIME, Floats, Integers, Labels, Moments
 from anchored.panel.known.analysts import standing_over_time
-from anchored.panel.known.timeline import INSTANT, NONE, Timeline, Values, pick
+from anchored.panel.known.timeline import INSTANT, NONE, Timeline, Values, pick, position_in
 from anchored.panel.known.track_record import first_actuals
 from anchored.panel.model import LIVE, Panel, Source
-from anchored.panel.parse.period_places import end_months, period_position
+from anchored.panel.parse.period_places import end_months, period_kind
 
 # An audit follows the first report within this time. A later change is a restatement.
 AUDIT_DAYS = 365
@@ -42,7 +42,9 @@ class History:
         self.actual, self.announced, _ = first_actuals(panel)
         # In which each key's period ends, as year * 12 + month - 1. NaN if its label does not say.
         self.month = end_months(keys.period.texts)[keys.period.codes]
-        self.series, _ = Labels.number_rows([keys.subject, keys.metric, keys.period.mapped(_kind)])
+        self.series, _ = Labels.number_rows(
+            [keys.subject, keys.metric, keys.period.mapped(period_kind)]
+        )
 
         def values(source: Source, *, until_announced: bool) -> Values:
             rows = np.flatnonzero(panel.is_from(source) & (panel.timestamp != LIVE))
@@ -67,7 +69,9 @@ class History:
         self._slots, first = np.unique(
             _slot(self.series[placed], self.month[placed]), return_index=True
         )
-        self._key_in_slot = placed[first]
+        # The last entry of each is that of NONE.
+        self._key_in_slot = np.append(placed[first], NONE)
+        self._announced = np.append(self.announced, NOT_A_TIME)
 
     @cached_property
     def audited(self) -> Answers:
@@ -75,10 +79,9 @@ class History:
         deadline = self.announced + AUDIT_DAYS * DAY
         first, stop = self.restated.span(np.arange(len(self.actual)), deadline + INSTANT)
         second = np.where(stop > first + 1, first + 1, NONE)
-        stamp = np.append(self.restated.stamp, NOT_A_TIME)[second]
         return Answers(
             value=np.where(second == NONE, self.actual, pick(self.restated.value, second)),
-            known=np.where(second == NONE, deadline, stamp),
+            known=np.where(second == NONE, deadline, self.restated.stamp_of(second)),
         )
 
     @cached_property
@@ -124,13 +127,8 @@ class History:
 
     def ending_in(self, series: Integers, month: Floats, moment: Moments) -> Integers:
         """The reported key whose period ends in a month, or NONE."""
-        if not len(self._slots):
-            return np.full(np.broadcast(series, month).shape, NONE)
-        slot = _slot(series, np.nan_to_num(month))
-        found = self._slots.searchsorted(slot).clip(max=len(self._slots) - 1)
-        key = self._key_in_slot[found]
-        known = (self._slots[found] == slot) & (self.announced[key] < moment) & ~np.isnan(month)
-        return np.where(known, key, NONE)
+        key = self._key_in_slot[position_in(self._slots, _slot(series, np.nan_to_num(month)))]
+        return np.where((self._announced[key] < moment) & ~np.isnan(month), key, NONE)
 
     def actual_in(self, series: Integers, month: Floats, moment: Moments) -> Floats:
         """The actual of the period that ends in a month, with the restatements made by then."""
@@ -150,11 +148,6 @@ class History:
             np.append(stated.stamp, stamp),
             np.append(stated.value, mean),
         )
-
-
-def _kind(label: str) -> str:
-    position = period_position(label)
-    return position.kind if position else ""
 
 
 def _slot(series: Integers, month: Floats) -> Integers:

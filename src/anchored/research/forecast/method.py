@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.panel.model import LIVE, Panel, Source
+from anchored.panel.model import LIVE, Panel, Source, paths_of
 from anchored.research.forecast.history import Answers, History
 from anchored.research.forecast.model_rows import ModelRows
 from anchored.research.history.facts import Facts
@@ -38,9 +38,7 @@ class Request(NamedTuple):
 
     @property
     def files(self) -> list[Path]:
-        """Those that were read, which no result may replace."""
-        origins = [*self.panel.origins, *([self.facts.origin] if self.facts else [])]
-        return [each.path for each in origins if each.path]
+        return paths_of([*self.panel.origins, *([self.facts.origin] if self.facts else [])])
 
     def count_unusable(self, source: Source) -> dict[str, int]:
         """A source's observations from the start on that no forecast can use, by what they have."""

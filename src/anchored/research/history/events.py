@@ -104,10 +104,6 @@ class Events:
     def covered_by(self, one: ParameterSet) -> "Events":
         return self[set_of_each(self.scope, [one]) != NO_SET]
 
-    def name(self, row: int) -> str:
-        """Such as AAPL eps 2026Q1."""
-        return " ".join(filter(None, (labels.at(row) for labels in self.keys)))
-
 
 def leads_of(lead_days: float | Iterable[float]) -> list[float]:
     leads = sorted(set(lead_days) or {0}) if isinstance(lead_days, Iterable) else [lead_days]

@@ -10,6 +10,7 @@ from anchored.base.errors import PanelError, listed, quoted
 from anchored.panel.model import Panel
 from anchored.research.history.events import quarter_of
 from anchored.research.history.facts import Facts
+from anchored.research.history.unusable import sift
 from anchored.research.scoring.outcomes import Outcomes
 from anchored.research.stats.ranks import ranks_within
 from anchored.rule.sets.parameters import metric_name
@@ -48,10 +49,7 @@ def with_prices(
         "no_recent_price": ~(price > 0),
         "below_min_price": price < min_price,
     }
-    counts, usable = {}, outcomes.scored
-    for cause, applies in causes.items():
-        counts[cause] = int((usable & applies).sum())
-        usable = usable & ~applies
+    usable, counts = sift(outcomes.scored, causes)
     return outcomes._replace(price=np.where(usable, price, np.nan), market_cap=market_cap), counts
 
 

@@ -63,7 +63,7 @@ def describe_dominant_event(events: Events) -> list[str]:
     if errors[row] < _SUSPECT_ERROR or errors[row] < _DOMINANT_SHARE * errors.sum():
         return []
     return [
-        f"Check {events.name(row)}: its actual of {actual[row]:,.10g}, against a consensus of "
+        f"Check {events.keys.name(row)}: its actual of {actual[row]:,.10g}, against a consensus of "
         f"{consensus[row]:,.10g}, makes {errors[row] / errors.sum():.0%} of all the error."
     ]
 
@@ -77,7 +77,7 @@ def _ratio(events: Events) -> Floats:
 
 def _example(events: Events, row: int) -> str:
     return (
-        f"For example, {events.name(row)} has an actual of {events.actual[row]:,.10g} and a "
+        f"For example, {events.keys.name(row)} has an actual of {events.actual[row]:,.10g} and a "
         f"consensus of {events.inputs.consensus[row]:,.10g}."
     )
 

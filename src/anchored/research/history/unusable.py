@@ -1,5 +1,7 @@
 """Why a history has nothing to fit on or to score, and what to do about it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from anchored.base.columns import Flags, Integers, any_in_group
@@ -21,6 +23,15 @@ def count_undated_actuals(panel: Panel, dated_keys: Integers) -> int:
 def count_restatements(panel: Panel) -> int:
     rows = panel.is_from(Source.ACTUAL) & (panel.timestamp != LIVE)
     return int((panel.timestamp[rows] > first_actuals(panel).announced[panel.key[rows]]).sum())
+
+
+def sift(usable: Flags, causes: Mapping[str, Flags]) -> tuple[Flags, dict[str, int]]:
+    """The events to which no cause applies, and how many each cause is the first to leave out."""
+    counts = {}
+    for cause, applies in causes.items():
+        counts[cause] = int((usable & applies).sum())
+        usable = usable & ~applies
+    return usable, counts
 
 
 def describe_undated_actuals(count: int) -> list[str]:

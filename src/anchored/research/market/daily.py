@@ -8,7 +8,7 @@ import numpy as np
 from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
 from anchored.base.errors import PanelError
 from anchored.panel.choices.options import ReadOptions
-from anchored.panel.known.timeline import NONE, Values, pick
+from anchored.panel.known.timeline import NONE, Values, pick, position_in
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
 from anchored.panel.sources.opening import TableSource
@@ -44,11 +44,8 @@ class DailyReturns:
 
     def entry(self, firm: Integers, day: Integers) -> Integers:
         """NONE where the firm has no return on the day."""
-        slot = firm.astype(np.int64) * len(self.calendar) + day
-        found = self.slot.searchsorted(slot).clip(max=len(self.slot) - 1)
-        return np.where(
-            (self.slot[found] == slot) & (day >= 0) & (day < len(self.calendar)), found, NONE
-        )
+        found = position_in(self.slot, firm.astype(np.int64) * len(self.calendar) + day)
+        return np.where((day >= 0) & (day < len(self.calendar)), found, NONE)
 
     def on(self, firm: Integers, day: Integers) -> Floats:
         return pick(self.abnormal, self.entry(firm, day))
@@ -145,9 +142,8 @@ def _net_of_peers(raw: Floats, day: Integers, size: Floats) -> Floats:
 
     rank = ranks_within(size, day)
     grouped = ~np.isnan(rank) & (np.bincount(day, ~np.isnan(rank))[day] >= FEWEST_FOR_SIZE_GROUPS)
-    size_group = day * (SIZE_GROUPS + 1) + np.where(
-        grouped, SIZE_GROUPS * rank, SIZE_GROUPS
-    ).astype(np.int64)
+    fifth = np.where(grouped, SIZE_GROUPS * rank, SIZE_GROUPS).astype(np.int64)
+    size_group = day * (SIZE_GROUPS + 1) + fifth
     return raw - np.where(grouped, mean_of(size_group, 1), mean_of(day, FEWEST_COMPANIES))
 
 

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from anchored.base import progress
 from anchored.base.columns import Flags, Floats, Integers
 from anchored.research.market.daily import EventDays
-from anchored.research.market.sample import Sample, groups_of
+from anchored.research.market.sample import Sample, by_group
 from anchored.research.stats.ranks import rank_among, rows_of_each
 
 QUINTILES = 5
@@ -86,17 +86,12 @@ def drift_test(
     tested = np.flatnonzero(has_gap)
     progress.report(f"Following the returns of {len(tested):,} announcements")
 
-    def of(rows: Integers) -> Drift:
+    def of(among: Flags | slice = slice(None)) -> Drift:
+        rows = tested[among]
         return _drift(days.take(rows), sample.gap[rows], sample.quarter[rows])
 
-    by = {
-        name: {
-            group: of(tested[rows])
-            for group, rows in groups_of(values[tested], sample.quarter[tested]).items()
-        }
-        for name, values in facts.items()
-    }
-    return DriftTest(of(tested), by, extended=int(np.count_nonzero(days.extension[tested])))
+    by = by_group(facts, has_gap, sample.quarter, of)
+    return DriftTest(of(), by, extended=int(np.count_nonzero(days.extension[tested])))
 
 
 def quintiles_of(gap: Floats, quarter: Integers) -> Floats:
@@ -133,9 +128,8 @@ def _drift(days: EventDays, gap: Floats, quarter: Integers) -> Drift:
         totals = np.bincount(quintile[held], returns[held], QUINTILES)
         np.divide(totals, count, out=means[row], where=count > 0)
         held = held[side[held] != 0]
-        influence = (
-            side[held] * (returns[held] - means[row, quintile[held]]) / count[quintile[held]]
-        )
+        own = quintile[held]
+        influence = side[held] * (returns[held] - means[row, own]) / count[own]
         by_firm.note(row, days.firm[held], influence)
         # Events of different quarters are held on the same days, and share those days' news.
         by_week.note(row, week[days.trading_day(offset)[held]], influence)

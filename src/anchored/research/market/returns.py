@@ -8,7 +8,7 @@ from anchored.base.columns import Floats
 from anchored.base.errors import PanelError, listed
 from anchored.base.wording import option
 from anchored.panel.choices.options import ReadOptions
-from anchored.panel.known.timeline import NONE, pick
+from anchored.panel.known.timeline import NONE, pick, position_in
 from anchored.panel.layouts.headers import Layout
 from anchored.panel.model import Origin, Panel
 from anchored.panel.sources.opening import TableSource
@@ -53,5 +53,4 @@ def read_returns(source: TableSource, panel: Panel, options: ReadOptions | None 
             f"{table.row[rows[clash]]}: two different returns for one ticker and period."
         )
     asked = subjects.codes.astype(np.int64) * len(periods.texts) + periods.codes
-    found = places.searchsorted(asked).clip(max=len(places) - 1)
-    return Returns(table.origin, pick(values[first], np.where(places[found] == asked, found, NONE)))
+    return Returns(table.origin, pick(values[first], position_in(places, asked)))

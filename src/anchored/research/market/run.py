@@ -17,11 +17,12 @@ from anchored.research.history.facts import Facts, FactsSource, read_facts
 from anchored.research.history.pricing import MAX_AGE_DAYS, MAX_PRICE_AGE_DAYS, is_per_share
 from anchored.research.history.series import periods_per_year
 from anchored.research.history.units import check_units, in_another_unit
+from anchored.research.history.unusable import sift
 from anchored.research.market.daily import read_daily
 from anchored.research.market.drift import drift_test
 from anchored.research.market.result import MarketTest
 from anchored.research.market.returns import read_returns
-from anchored.research.market.sample import Sample, groups_of, ranks_of
+from anchored.research.market.sample import Sample, by_group, ranks_of
 from anchored.research.market.weights import MIN_EVENTS, Weights, interact, weigh
 from anchored.research.scoring.walk_forward import frozen
 from anchored.rule.sets.catalog import SetNames, choose_sets
@@ -82,14 +83,11 @@ def market_test(
     surprises = [everything.consensus_surprise, everything.forecast_surprise]
     # The drift test needs only a gap. It must not choose its events by how their returns came out.
     has_gap = ~np.any(list(causes.values()), axis=0) & (size > 0) & _in_range(surprises)
-    usable, left_out = _sift(
-        causes
-        | {
-            "no_return": np.isnan(stock_return),
-            f"no_recent_{deflator}": ~(size > 0),
-            "overflow": ~_in_range([stock_return, *surprises]),
-        }
-    )
+    causes["no_return"] = np.isnan(stock_return)
+    causes[f"no_recent_{deflator}"] = ~(size > 0)
+    causes["overflow"] = ~_in_range([stock_return, *surprises])
+    usable, counts = sift(np.ones(len(events), np.bool_), causes)
+    left_out = {cause: count for cause, count in counts.items() if count}
     if usable.sum() < MIN_EVENTS:
         raise PanelError(
             f"The market test needs {MIN_EVENTS} events, and {usable.sum():,} of {len(events):,} "
@@ -116,13 +114,7 @@ def market_test(
         left_out=left_out | {"trimmed": int((~kept).sum())},
         overall=trimmed(),
         untrimmed=weigh(sample, sample),
-        by={
-            name: {
-                group: trimmed(rows)
-                for group, rows in groups_of(each[usable], sample.quarter).items()
-            }
-            for name, each in values.items()
-        },
+        by=by_group(values, usable, everything.quarter, trimmed),
         interactions={
             name: interact(sample.take(kept), ranks[kept])
             for name, each in values.items()
@@ -204,11 +196,3 @@ def _sample(events: Events, forecast: Floats, size: Floats, stock_return: Floats
             firm=events.firm,
             quarter=quarter_of(events.announced),
         )
-
-
-def _sift(causes: dict[str, Flags]) -> tuple[Flags, dict[str, int]]:
-    """The events to which no cause applies, and how many each cause is the first to leave out."""
-    applies = np.array(list(causes.values()))
-    usable = ~np.asarray(applies.any(axis=0))
-    counts = np.bincount(applies.argmax(axis=0)[~usable], minlength=len(causes)).tolist()
-    return usable, {cause: count for cause, count in zip(causes, counts, strict=True) if count}

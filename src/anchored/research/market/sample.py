@@ -1,11 +1,12 @@
 """The announcements of a market test: their trimming, and their groups."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from anchored.base.columns import Flags, Floats, Integers
+from anchored.research.stats.clustered import with_constant
 from anchored.research.stats.median import median_regression
 from anchored.research.stats.ranks import ranks_within, rows_of_each
 
@@ -53,10 +54,6 @@ class Sample(NamedTuple):
         return kept
 
 
-def with_constant(*columns: Floats) -> Floats:
-    return np.column_stack([np.ones(len(columns[0])), *columns])
-
-
 def ranks_of(values: Floats, quarter: Integers) -> Floats | None:
     """A fact's rank within each quarter, from 0 to 1. A flag or a code has none."""
     is_code = len(np.unique(values[~np.isnan(values)])) <= MOST_CODES
@@ -70,6 +67,14 @@ def groups_of(values: Floats, quarter: Integers) -> dict[str, Flags]:
         return {f"{code:.15g}": values == code for code in np.unique(values[~np.isnan(values)])}
     third = np.floor(len(_THIRDS) * ranks)
     return {name: third == at for at, name in enumerate(_THIRDS) if at in third}
+
+
+def by_group(
+    facts: Mapping[str, Floats], rows: Flags, quarter: Integers, test: Callable[[Flags], _Result]
+) -> dict[str, dict[str, _Result]]:
+    """By fact, the test of each of its groups among these rows."""
+    groups = {name: groups_of(values[rows], quarter[rows]) for name, values in facts.items()}
+    return {fact: {name: test(e) for name, e in each.items()} for fact, each in groups.items()}
 
 
 def by_full_name(by_fact: Mapping[str, Mapping[str, _Result]]) -> dict[str, _Result]:

@@ -14,8 +14,8 @@ from scipy.special import stdtrit
 
 from anchored.base.columns import Floats, Integers
 from anchored.research.history.events import count_firms
-from anchored.research.market.sample import Sample, with_constant
-from anchored.research.stats.clustered import Regression, least_squares
+from anchored.research.market.sample import Sample
+from anchored.research.stats.clustered import Regression, least_squares, with_constant
 
 MIN_EVENTS = 30
 # A weight lies between 0 and 1 if the market mixes the two at all.

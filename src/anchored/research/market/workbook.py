@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from anchored.panel.model import paths_of
 from anchored.research.market.drift import DAYS, QUINTILES, DriftTest
 from anchored.research.market.drift_report import DRIFT_SPECIFICATION, longest_span_after, span_name
 from anchored.research.market.report import describe_scope, report_tables, specification, summary
@@ -57,14 +58,8 @@ def write_report(test: MarketTest, target: Path, *, overwrite: bool) -> None:
         charts.insert(1, _quintile_chart(test.drift, placed["quintiles"]))
         front.add_charts(*charts, rows=17)
         front.add_paragraph(_CHART_NOTE, NOTE)
-    save_pages(
-        target,
-        _TITLE,
-        pages,
-        overwrite=overwrite,
-        inputs=[each.path for each in test.origins if each.path],
-        properties={"Anchored market test format": FORMAT},
-    )
+    inputs, stated = paths_of(test.origins), {"Anchored market test format": FORMAT}
+    save_pages(target, _TITLE, pages, overwrite=overwrite, inputs=inputs, properties=stated)
 
 
 def _specification_page(test: MarketTest) -> Page:

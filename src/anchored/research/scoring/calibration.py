@@ -6,6 +6,7 @@ import numpy as np
 
 from anchored.base.columns import Floats
 from anchored.research.history.events import surprise_of
+from anchored.research.stats.clustered import with_constant
 from anchored.research.stats.median import median_regression
 from anchored.rule.gate import RATIO_DECIMALS
 
@@ -49,5 +50,5 @@ def calibrate(actual: Floats, forecast: Floats, consensus: Floats) -> Calibratio
     ]
     if len(bins) == 1:
         return Calibration(np.nan, np.nan, bins)
-    line = median_regression(realised, np.column_stack([np.ones_like(expected), expected]))
+    line = median_regression(realised, with_constant(expected))
     return Calibration(float(line[0]), float(line[1]), bins)

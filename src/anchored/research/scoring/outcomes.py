@@ -1,7 +1,7 @@
 """The rival forecasts of each event, beside what was then reported."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,19 @@ class Outcomes(NamedTuple):
     market_cap: Floats
     periods_per_year: Floats
 
+    @classmethod
+    def of(cls, events: Events, **forecasts: Any) -> "Outcomes":
+        """What needs more than a publication's inputs is left empty."""
+        later = ("random_walk", "price", "market_cap", "periods_per_year")
+        return cls(
+            key=events.key,
+            firm=events.firm,
+            metric=events.keys.metric.codes,
+            announced=events.announced,
+            actual=events.actual,
+            **forecasts | dict.fromkeys(later, np.full(len(events), np.nan)),
+        )
+
     @property
     def eligible(self) -> Flags:
         return np.asarray(self.reason == Reason.ELIGIBLE.value)
@@ -81,26 +94,18 @@ class Outcomes(NamedTuple):
 def outcomes_of(
     events: Events, sets: Sequence[ParameterSet], chosen: Integers | int = 0
 ) -> Outcomes:
-    """What a publication would have said. What needs more than its inputs is left empty."""
-    estimates, empty = events.estimate(sets, chosen), np.full(len(events), np.nan)
+    """What a publication would have said."""
+    estimates = events.estimate(sets, chosen)
     # The beat needs no model, only a consensus that is sound.
     prior = prior_of(events.inputs, estimates, sets, chosen)
-    return Outcomes(
-        key=events.key,
-        firm=events.firm,
-        metric=events.keys.metric.codes,
+    return Outcomes.of(
+        events,
         as_of=events.as_of,
-        announced=events.announced,
         reason=estimates.reason,
-        actual=events.actual,
         expected_surprise=estimates.expected_surprise,
         anchored=estimates.anchored_level,
         consensus=events.inputs.consensus,
         customary_beat=prior.consensus + np.abs(prior.consensus) * prior.customary_beat,
         model=events.inputs.model,
         **posterior(events.inputs, estimates, events.past, sets, chosen)._asdict(),
-        random_walk=empty,
-        price=empty,
-        market_cap=empty,
-        periods_per_year=empty,
     )

@@ -1,6 +1,5 @@
 """What a reviewer needs, beside the sets, to repeat a backtest."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -32,15 +31,8 @@ class Run:
         kinds = replayed.events.scope.model[replayed.outcomes.scored].compact().texts
         return cls(
             software=f"anchored {__version__}",
-            inputs=[InputFile(each.without_folder, _hash(each)) for each in dict.fromkeys(origins)],
+            inputs=[InputFile(each.without_folder, each.sha256) for each in dict.fromkeys(origins)],
             events_sha256=replayed.events.sha256,
             model_kinds=sorted(set(kinds) - {""}),
             options={name: value for name, value in options.items() if value},
         )
-
-
-def _hash(origin: Origin) -> str | None:
-    if not (origin.path and origin.path.is_file()):
-        return None
-    with origin.path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

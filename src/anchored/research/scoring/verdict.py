@@ -25,6 +25,14 @@ JUDGED = {
     "customary_beat": ("Consensus plus the customary beat", ("consensus",)),
 }
 
+_FINDINGS = {
+    "worse_than_consensus": "is worse than consensus.",
+    "no_better_than_consensus": "is no better than consensus: the difference could be chance.",
+    "better_than_consensus": "beats consensus.",
+    "no_better_than_customary_beat": "beats consensus, but is no better than the customary beat.",
+    "better_than_customary_beat": "beats both consensus and the customary beat.",
+}
+
 
 @dataclass(frozen=True)
 class Gain:
@@ -71,8 +79,8 @@ def judge(outcomes: Outcomes, levels: Mapping[str, Floats], judged: str) -> Verd
     mean = {name: float(values.mean()) for name, values in errors.items()}
     surprise = surprise_of(outcomes.actual, outcomes.consensus)[known]
     mean["best_constant"] = _error_of_best_constant(surprise, outcomes.metric[known])
-    code, finding = _finding(gains)
-    sentences = [f"{subject} {finding}", *_details(judged, mean, gains)]
+    code = _code(gains)
+    sentences = [f"{subject} {_FINDINGS[code]}", *_details(judged, mean, gains)]
     quarters = len(np.unique(quarter_of(dates)))
     if quarters < FEW_CLUSTERS:
         sentences.append(
@@ -104,15 +112,8 @@ def cautious_superiority(
     periods_per_year: Floats | float = 1,
 ) -> Mean:
     """A few years can agree by luck and give a tiny error. That by firm alone is then its floor."""
-    measure = partial(
-        superiority,
-        actual,
-        forecast,
-        consensus,
-        price,
-        firm=firm,
-        periods_per_year=periods_per_year,
-    )
+    values = actual, forecast, consensus, price
+    measure = partial(superiority, *values, firm=firm, periods_per_year=periods_per_year)
     found = measure(year=year)
     if not 1 < len(np.unique(year)) < FEW_CLUSTERS:
         return found
@@ -153,19 +154,10 @@ def _share_of_the_beat(mean: dict[str, float], whole: Gain, beyond: Gain) -> Ite
         yield "The customary beat alone does better."
 
 
-def _finding(gains: dict[str, Gain]) -> tuple[str, str]:
+def _code(gains: dict[str, Gain]) -> str:
+    """Only a forecast that beats consensus is held against the customary beat."""
     if gains["consensus"].high < 0:
-        return "worse_than_consensus", "is worse than consensus."
-    if not gains["consensus"].low > 0:
-        return (
-            "no_better_than_consensus",
-            "is no better than consensus: the difference could be chance.",
-        )
-    if "customary_beat" not in gains:
-        return "better_than_consensus", "beats consensus."
-    if not gains["customary_beat"].low > 0:
-        return (
-            "no_better_than_customary_beat",
-            "beats consensus, but is no better than the customary beat.",
-        )
-    return "better_than_customary_beat", "beats both consensus and the customary beat."
+        return "worse_than_consensus"
+    goes_on = gains["consensus"].low > 0 and "customary_beat" in gains
+    rival = "customary_beat" if goes_on else "consensus"
+    return f"better_than_{rival}" if gains[rival].low > 0 else f"no_better_than_{rival}"

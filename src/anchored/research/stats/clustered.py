@@ -27,6 +27,10 @@ class Mean(NamedTuple):
     degrees_of_freedom: int
 
 
+def with_constant(*columns: Floats) -> Floats:
+    return np.column_stack([np.ones(len(columns[0])), *columns])
+
+
 def least_squares(target: Floats, design: Floats, first: Integers, second: Integers) -> Regression:
     """Regress `target` on the columns of `design`, which holds its own constant.
 

@@ -1,7 +1,5 @@
 """What About tells of a publication in words: its counts, and the files that it was read from."""
 
-import hashlib
-
 from anchored.base.errors import PanelError
 from anchored.base.wording import counted
 from anchored.panel.model import Origin, Panel, Source
@@ -44,10 +42,8 @@ def _reading(panel: Panel) -> str:
 
 def _hash(origin: Origin) -> str:
     """It must be that of the content that was read."""
-    if origin.path is None or not origin.path.is_file():
+    if not (origin.path and (sha256 := origin.sha256)):
         return "No hash: it was not read from a saved file."
-    with origin.path.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     now = origin.path.stat()
     if origin.stamp not in (None, (now.st_mtime_ns, now.st_size)):
         raise PanelError(f"{origin.path} changed after it was read. Read it and export again.")

@@ -11,6 +11,7 @@ from anchored.base.columns import Flags, Floats, Integers
 from anchored.research.forecast.calendar import ONE_YEAR, day_text, last_anniversary
 from anchored.research.forecast.compare.sample import Sample
 from anchored.research.forecast.method import EXPANDING, ROLLING, TRAINING_YEARS
+from anchored.research.stats.clustered import with_constant
 from anchored.research.stats.median import median_regression
 
 WITHOUT, WITH, INDIRECT = APPROACHES = ("direct, no consensus", "direct, consensus", "indirect")
@@ -142,9 +143,7 @@ def _fitted(
         predict: _Predictor = trees.fit(design, target).predict
         return predict
     if choice.loss == ABSOLUTE:
-        intercept, *slopes = median_regression(
-            target, np.column_stack([np.ones(len(target)), design])
-        )
+        intercept, *slopes = median_regression(target, with_constant(design))
     else:
         penalty = PENALTIES[setting] * target.std() * (choice.learner == "lasso")
         line = (Lasso(penalty) if penalty else LinearRegression()).fit(design, target)

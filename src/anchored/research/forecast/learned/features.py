@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from anchored.base.columns import DAY, NOT_A_TIME, Flags, Floats, Integers, Moments
+from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
 from anchored.panel.known.timeline import INSTANT, NONE, pick
 from anchored.research.forecast.calendar import DAYS_IN_MONTH, days_to_end
 from anchored.research.forecast.history import History
@@ -153,7 +153,7 @@ class FirmView:
         consensus, key, moment = self._history.consensus, self._key, self._moment
         stated = self._history.stated_prior
         entry = stated.latest(key, moment + INSTANT)
-        beside = np.append(stated.stamp, NOT_A_TIME)[entry] == moment
+        beside = stated.stamp_of(entry) == moment
         prior = consensus.before(key, moment + INSTANT - LOOKBACK_DAYS * DAY)
         first, now = consensus.span(key, moment)
         first = np.where(first < now, first, NONE)
@@ -205,10 +205,9 @@ class FirmView:
     def _own_model(self) -> Columns:
         model = self._history.model
         entry = model.latest(self._key, self._moment + INSTANT)
-        stamp = np.append(model.stamp, NOT_A_TIME)[entry]
         return {
             "model gap": self._gap(pick(model.value, entry)),
-            "model age": (self._moment - stamp) / DAY,
+            "model age": (self._moment - model.stamp_of(entry)) / DAY,
         }
 
     def _analysts(self) -> Columns:

@@ -9,6 +9,7 @@ import numpy as np
 from anchored.base.columns import Flags, Floats
 from anchored.base.errors import AnchoredError
 from anchored.research.forecast.learned.examples import Examples
+from anchored.research.stats.clustered import with_constant
 from anchored.research.stats.median import median_regression
 
 SETTINGS = {
@@ -72,8 +73,7 @@ class Line:
             if name in column
         ]
         # Rounded, so that an input which is zero but for rounding error is not taken for a signal.
-        design: Floats = np.column_stack([np.ones(len(examples)), *inputs]).round(9)
-        return np.nan_to_num(design)
+        return np.nan_to_num(with_constant(*inputs).round(9))
 
 
 class Trees:
