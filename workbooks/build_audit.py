@@ -8,7 +8,7 @@ from anchored.panel.write import write_table
 from anchored.publish import publish
 from anchored.reports.audit.export import write_audit
 from anchored.reports.invented.companies import SAMPLE_AS_OF
-from anchored.reports.sample import sample_panel
+from anchored.reports.invented.long_tables import sample_panel
 
 TARGET = Path(__file__).with_name("audit.xlsx")
 

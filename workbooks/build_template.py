@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from anchored.reports.invented.companies import SAMPLE_AS_OF, SAMPLE_NOTICE
-from anchored.reports.sample import sample_panel
+from anchored.reports.invented.long_tables import sample_panel
 from anchored.reports.template import write_template
 
 TEMPLATE = Path(__file__).with_name("template.xlsx")

@@ -9,6 +9,7 @@ import numpy as np
 
 from anchored.base.columns import Column, Floats, Integers, Labels, Moments
 from anchored.base.errors import ParameterError
+from anchored.panel.describe import unread_notes, what_did_not_join
 from anchored.panel.joining.join import as_known
 from anchored.panel.known.as_of import When, earliest_day, on_clock
 from anchored.panel.known.next_report import CURRENT_DAYS, horizons
@@ -16,9 +17,8 @@ from anchored.panel.known.point_in_time import NO_OBSERVATION, Reads, read_at
 from anchored.panel.known.track_record import TrackRecord, track_record
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.read import PanelSource, read_panel
-from anchored.panel.report import unread_notes, what_did_not_join
-from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.named_cells import Settings
 from anchored.rule.estimate import estimate
 from anchored.rule.explain import explain
 from anchored.rule.fields import ALWAYS, choose_fields, has_levels, has_posterior

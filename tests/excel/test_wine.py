@@ -9,7 +9,7 @@ from openpyxl.workbook.defined_name import DefinedName
 
 from anchored.ledger.lookup import published_in
 from anchored.reports.invented.companies import SAMPLE_AS_OF
-from anchored.reports.sample import sample_panel
+from anchored.reports.invented.long_tables import sample_panel
 from anchored.reports.template import write_template
 from tests.excel.cases import CASES, EXAMPLE_TOML, NA, SET, column
 from tests.excel.companies import companies

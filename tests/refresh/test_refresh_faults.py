@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from anchored.base.errors import AnchoredError
-from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.named_cells import Settings
 from anchored.refresh import closed as module
 from anchored.refresh import lock
 from anchored.xlsx.edit.editor import Editor

@@ -5,7 +5,7 @@ import pytest
 
 import anchored
 from anchored.base.errors import AnchoredError, ParameterError
-from anchored.panel.settings.cells import read_settings, sets_named_in
+from anchored.panel.settings.named_cells import read_settings, sets_named_in
 from anchored.reports.template import write_template
 from anchored.rule.sets.catalog import SHIPPED_FOLDER
 from tests.refresh import books

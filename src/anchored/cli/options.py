@@ -10,8 +10,8 @@ from anchored.panel.choices.desk import input_files
 from anchored.panel.choices.options import CHOICES, ReadOptions
 from anchored.panel.model import Panel
 from anchored.panel.read import read_sources
-from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.named_cells import Settings
 from anchored.rule.fields import choose_fields
 from anchored.rule.sets.catalog import choose_sets
 from anchored.saving.guard import check_target

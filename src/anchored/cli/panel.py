@@ -7,11 +7,11 @@ from pathlib import Path
 from anchored.base.wording import counted
 from anchored.cli import options
 from anchored.cli.terminal import note, printable
+from anchored.panel.describe import describe_tables, what_did_not_join
 from anchored.panel.joining.join import as_known
 from anchored.panel.known.as_of import on_clock, resolve_as_of
 from anchored.panel.layouts.tables.long import long_table
 from anchored.panel.model import Panel
-from anchored.panel.report import describe_tables, what_did_not_join
 from anchored.panel.write import TABLE_SUFFIXES, print_csv, write_table
 
 _MOST_LINES = 200

@@ -17,8 +17,8 @@ from anchored.panel.joining.periods.company import MOVED_DAYS
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LIVE, Desk, Panel, Source
 from anchored.panel.parse.period_places import NEXT_REPORT, REPORT_PREFIX, period_position
+from anchored.panel.recorded.as_observations import history
 from anchored.panel.recorded.contents import Contents
-from anchored.panel.recorded.history import history
 
 _POSITION = "position_in_offer"
 

@@ -13,9 +13,9 @@ from anchored.base.wording import option
 from anchored.panel.choices.desk import is_desk_file, load_desk
 from anchored.panel.known.as_of import resolve_as_of
 from anchored.panel.known.point_in_time import NO_OBSERVATION
+from anchored.panel.recorded.as_observations import LEDGER_KEY
 from anchored.panel.recorded.contents import is_zoned, standing
 from anchored.panel.recorded.database import Database, Record, reading
-from anchored.panel.recorded.history import LEDGER_KEY
 from anchored.publish import Publication
 from anchored.rule.fields import FIELDS
 from anchored.rule.sets.parameters import ParameterSet

@@ -30,6 +30,7 @@ from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import Desk, Origin, Panel
 from anchored.panel.parse.period_places import is_snapshot_label
 from anchored.panel.read import OneSource, PanelSource, listed_sources, read_tables
+from anchored.panel.recorded.as_observations import history
 from anchored.panel.recorded.contents import (
     SEEN,
     VALUES,
@@ -39,7 +40,6 @@ from anchored.panel.recorded.contents import (
     standing,
 )
 from anchored.panel.recorded.database import Database, Record, reading, writing
-from anchored.panel.recorded.history import history
 from anchored.panel.settings.files import sets_for
 from anchored.publish import Publication, publish
 from anchored.rule.sets.catalog import SetNames, choose_sets

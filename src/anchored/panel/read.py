@@ -194,7 +194,7 @@ def _of_kind(tables: list[Observations], kind: str | None) -> list[Observations]
 
 
 def _read_ledger(path: Path) -> SourceTables:
-    from anchored.panel.recorded.history import read_ledger
+    from anchored.panel.recorded.as_observations import read_ledger
 
     table, desk = read_ledger(path)
     return SourceTables([table], desk=desk)

@@ -10,7 +10,7 @@ from anchored.base.columns import Column, Floats, Labels, Table, stacked
 from anchored.base.wording import counted
 from anchored.panel.model import Keys
 from anchored.panel.parse.names import subject_identity
-from anchored.panel.settings.cells import Cell
+from anchored.panel.settings.named_cells import Cell
 from anchored.publish import Publication
 from anchored.rule.gate import REASON_NAMES, Reason
 

@@ -14,9 +14,9 @@ from anchored.panel.choices.desk import input_files
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.known.as_of import When
 from anchored.panel.read import OneSource, PanelSource, listed_sources, read_sources
-from anchored.panel.settings.cells import NOTHING_CHOSEN, Settings
 from anchored.panel.settings.files import with_sets_of_desk
-from anchored.panel.settings.workbook import workbook_settings
+from anchored.panel.settings.in_file import workbook_settings
+from anchored.panel.settings.named_cells import NOTHING_CHOSEN, Settings
 from anchored.panel.sources.sheets import find_panel
 from anchored.publish import Publication, publish_with
 from anchored.refresh.contents import Contents

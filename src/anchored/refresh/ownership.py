@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from anchored.base.errors import WorkbookError, quoted
-from anchored.panel.settings.cells import Cell
+from anchored.panel.settings.named_cells import Cell
 from anchored.refresh import changes, receipt
 from anchored.rule.fields import FIELDS
 from anchored.rule.gate import REASON_NAMES

@@ -9,7 +9,7 @@ from anchored import __version__
 from anchored.base.columns import Column, Labels
 from anchored.base.errors import ParameterError, WorkbookError
 from anchored.panel.model import Panel
-from anchored.panel.settings.cells import Cell
+from anchored.panel.settings.named_cells import Cell
 from anchored.publish import Publication
 from anchored.rule.fields import DEFAULT_FIELDS, POSTERIOR_FIELDS
 from anchored.rule.sets.parameters import ParameterSet

@@ -10,12 +10,12 @@ from anchored.base.errors import AnchoredError
 from anchored.base.files import replacing
 from anchored.ledger.record import record
 from anchored.panel.read import read_panel
-from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.named_cells import Settings
 from anchored.panel.write import write_table
 from anchored.publish import publish
 from anchored.refresh.closed import refresh
-from anchored.reports import sample
 from anchored.reports.audit.export import write_audit
+from anchored.reports.invented import long_tables
 from anchored.reports.invented.companies import SAMPLE_AS_OF, SAMPLE_NOTICE, covered_companies
 from anchored.reports.invented.model_workbook import write_model
 from anchored.reports.invented.street import forecasts_csv, street_csv
@@ -80,10 +80,10 @@ def write_demo(folder: Path) -> tuple[Preview, list[str]]:
     preview = preview_with(read_panel(folder / "desk.toml"), Settings(SAMPLE_AS_OF), _PREVIEW_DAYS)
     write("preview.xlsx", partial(write_preview, preview, notice=SAMPLE_NOTICE))
 
-    write("panel.csv", lambda path: write_table(sample.sample_panel(), path))
-    write("refusals.csv", lambda path: write_table(sample.refusals_panel(), path))
-    write("facts.csv", lambda path: write_table(sample.sample_facts(), path))
-    write("returns.csv", lambda path: write_table(sample.sample_returns(), path))
+    write("panel.csv", lambda path: write_table(long_tables.sample_panel(), path))
+    write("refusals.csv", lambda path: write_table(long_tables.refusals_panel(), path))
+    write("facts.csv", lambda path: write_table(long_tables.sample_facts(), path))
+    write("returns.csv", lambda path: write_table(long_tables.sample_returns(), path))
     publication = publish(read_panel(folder / "panel.csv"), SAMPLE_AS_OF)
     write("publication.csv", partial(write_table, publication.columns))
     write("season.xlsx", _write_season)
@@ -123,6 +123,6 @@ def _write_ledger(path: Path) -> None:
 
 
 def _write_season(path: Path) -> None:
-    panel = sample.sample_panel(history=False)
+    panel = long_tables.sample_panel(history=False)
     write_template(path, panel, SAMPLE_AS_OF, SAMPLE_NOTICE, opens_on_results=True)
     refresh(path)

@@ -9,7 +9,7 @@ import numpy as np
 from anchored import __version__
 from anchored.base.columns import Labels
 from anchored.base.errors import ParameterError
-from anchored.reports.lambdas.names import lambda_names
+from anchored.reports.lambdas.defined_names import lambda_names
 from anchored.reports.lambdas.text import arguments_of
 from anchored.rule.estimate import estimate
 from anchored.rule.explain import explain

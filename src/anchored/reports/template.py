@@ -10,7 +10,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from anchored.base.columns import MOMENT, Labels, Table
 from anchored.base.files import replacing
-from anchored.panel.settings import cells as settings
+from anchored.panel.settings import named_cells
 from anchored.panel.sources.sheets import PANEL_SHEET
 from anchored.refresh.ownership import CHANGES, PUBLICATION
 from anchored.rule.fields import ALWAYS
@@ -88,10 +88,10 @@ def _settings_page(as_of: date | None, notice: str) -> tuple[Page, dict[str, Wor
     text = INPUT._replace(number_format=theme.TEXT, wrap=True)
     moment = INPUT._replace(number_format=theme.MOMENT, align="left")
     values = {
-        settings.AS_OF: PageCells(np.array([as_of], MOMENT), moment),
-        settings.PARAMS: cell(", ".join(DEFAULT_VERSIONS), text),
-        settings.FIELDS: cell(", ".join(_FIELDS), text),
-        settings.LEDGER: cell("", text),
+        named_cells.AS_OF: PageCells(np.array([as_of], MOMENT), moment),
+        named_cells.PARAMS: cell(", ".join(DEFAULT_VERSIONS), text),
+        named_cells.FIELDS: cell(", ".join(_FIELDS), text),
+        named_cells.LEDGER: cell("", text),
     }
     rows = (
         [cell(label, LABEL), value, cell(meaning, PROSE._replace(colour=theme.GREY))]

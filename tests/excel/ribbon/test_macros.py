@@ -6,7 +6,7 @@ import pytest
 from anchored import __version__
 from anchored.excel.ribbon import buttons
 from anchored.reports.invented.companies import SAMPLE_AS_OF
-from anchored.reports.sample import sample_panel
+from anchored.reports.invented.long_tables import sample_panel
 from anchored.reports.template import write_template
 from tests.excel.harness.matching import published
 from tests.excel.harness.stand_in import app_of, book_of

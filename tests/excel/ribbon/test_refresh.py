@@ -10,7 +10,7 @@ import pytest
 from anchored.excel.ribbon import live
 from anchored.excel.ribbon.live import LiveBook
 from anchored.reports.invented.companies import SAMPLE_AS_OF
-from anchored.reports.sample import sample_panel
+from anchored.reports.invented.long_tables import sample_panel
 from anchored.reports.template import write_template
 from tests.excel.cases import AS_OF, SET
 from tests.excel.harness.automation import ExcelError

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from anchored.base.errors import ParameterError
 from anchored.excel.caller import Caller
-from anchored.panel.settings.cells import Cell, sets_named_in
+from anchored.panel.settings.named_cells import Cell, sets_named_in
 from anchored.rule.sets.catalog import choose_sets
 from anchored.rule.sets.parameters import ParameterSet
 

@@ -11,7 +11,7 @@ from anchored.excel.ribbon.sources import WeekSource, find_source
 from anchored.ledger.record import record
 from anchored.panel.model import Desk
 from anchored.panel.read import read_panel
-from anchored.panel.settings.cells import LEDGER, Settings
+from anchored.panel.settings.named_cells import LEDGER, Settings
 from anchored.panel.settings.paths import is_inside, plain_path
 from anchored.panel.sources.sheets import PANEL_SHEET
 

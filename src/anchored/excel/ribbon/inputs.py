@@ -9,7 +9,7 @@ from anchored.base.errors import WorkbookError
 from anchored.excel.ribbon.live import LiveBook
 from anchored.panel.model import Origin, Panel
 from anchored.panel.read import read_panel
-from anchored.panel.settings.cells import NOTHING_CHOSEN, Cell, Settings, read_settings
+from anchored.panel.settings.named_cells import NOTHING_CHOSEN, Cell, Settings, read_settings
 from anchored.panel.sources.grid import RangeGrid
 from anchored.panel.sources.sheets import PANEL_RANGE, PANEL_SHEET, check_no_row_below
 from anchored.xlsx.addresses import MAX_ROWS, Area, Place

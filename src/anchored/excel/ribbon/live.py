@@ -12,7 +12,7 @@ from anchored.base.errors import WorkbookError
 from anchored.excel.automation import run_macro, xlwings
 from anchored.excel.caller import Caller
 from anchored.excel.wire import error_text
-from anchored.panel.settings.cells import Cell
+from anchored.panel.settings.named_cells import Cell
 from anchored.xlsx.addresses import Area, Place, parse_area
 
 _ON_MAC = sys.platform == "darwin"

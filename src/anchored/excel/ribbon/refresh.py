@@ -11,7 +11,7 @@ from anchored.excel.ribbon.carrying import LiveCarrier
 from anchored.excel.ribbon.formatting import dress
 from anchored.excel.ribbon.live import LiveBook
 from anchored.excel.ribbon.surroundings import LiveSurroundings
-from anchored.panel.settings.cells import Cell
+from anchored.panel.settings.named_cells import Cell
 from anchored.publish import Publication
 from anchored.refresh.carrying.moves import KEPT
 from anchored.refresh.contents import TableContent, refreshed_contents

@@ -10,7 +10,7 @@ from anchored.excel.ribbon.inputs import cells_named, panel_grid
 from anchored.excel.ribbon.live import LiveBook
 from anchored.ledger.publications import ledger_named
 from anchored.panel.choices.desk import input_files, is_desk_file
-from anchored.panel.settings.cells import LEDGER
+from anchored.panel.settings.named_cells import LEDGER
 from anchored.panel.sources.grid import Grid
 from anchored.panel.sources.sheets import PANEL_SHEET
 

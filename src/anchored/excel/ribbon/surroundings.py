@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 
 from anchored.excel.ribbon.live import FIELD_MARK, LiveBook
-from anchored.panel.settings.cells import AS_OF, FIELDS, PARAMS, Cell
+from anchored.panel.settings.named_cells import AS_OF, FIELDS, PARAMS, Cell
 from anchored.panel.sources.sheets import PANEL_RANGE
 from anchored.refresh.carrying.moves import ON_KEPT, ON_PUBLICATION, OUR_SHEETS
 from anchored.refresh.carrying.surroundings import (

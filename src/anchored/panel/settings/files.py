@@ -7,7 +7,7 @@ from pathlib import Path
 from anchored.base.errors import PanelError
 from anchored.base.wording import option
 from anchored.panel.choices.desk import files_named, is_desk_file, load_desk
-from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.named_cells import Settings
 from anchored.panel.sources.opening import WORKBOOKS
 from anchored.rule.sets.catalog import SetNames, choose_sets
 
@@ -75,7 +75,7 @@ def _with_choices_of(path: Path, given: Settings) -> Settings:
     book = Book.open(path)
     if not any(each.name.lower().startswith("anchored_") for each in book.defined_names):
         return given
-    from anchored.panel.settings.workbook import workbook_settings
+    from anchored.panel.settings.in_file import workbook_settings
     from anchored.xlsx.formulas.book_formulas import BookFormulas
 
     return workbook_settings(BookFormulas(book), path.absolute().parent, given)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from anchored.panel.settings.cells import Cell
+from anchored.panel.settings.named_cells import Cell
 from anchored.refresh.ownership import FoundTable
 from anchored.xlsx.addresses import Area, Position
 from anchored.xlsx.formulas.sites import Written

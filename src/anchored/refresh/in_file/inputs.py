@@ -6,7 +6,7 @@ from contextlib import suppress
 from anchored.base.errors import AnchoredError, WorkbookError
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.layouts.tables.recognise import recognise
-from anchored.panel.settings.cells import AS_OF, FIELDS, PARAMS
+from anchored.panel.settings.named_cells import AS_OF, FIELDS, PARAMS
 from anchored.panel.sources.sheets import SheetGrid, locate_panel
 from anchored.xlsx.addresses import Area, Place
 from anchored.xlsx.read.book import Book, Sheet

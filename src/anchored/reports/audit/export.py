@@ -13,16 +13,16 @@ from anchored.base.errors import WorkbookError, quoted
 from anchored.panel.known.as_of import When
 from anchored.panel.model import paths_of
 from anchored.panel.read import PanelSource, read_panel
-from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.named_cells import Settings
 from anchored.publish import Publication, publish_with
 from anchored.reports.audit.content import Content
 from anchored.reports.audit.evidence import evidence_of
 from anchored.reports.audit.formats import FORMATS
 from anchored.reports.audit.pages.about import TITLE, about_page
 from anchored.reports.audit.pages.account import account_of
+from anchored.reports.audit.pages.defined_names import audit_names
 from anchored.reports.audit.pages.largest import largest_lines
-from anchored.reports.audit.pages.names import audit_names
 from anchored.reports.audit.reworking import disagreements, failed_flags
 from anchored.reports.audit.seal import digest_of, marks_of, seal_page
 from anchored.reports.audit.shape import ABOUT, KEY, LINE, READS, SEAL, Shape

@@ -12,10 +12,10 @@ from anchored.base.columns import MOMENT, Column, Labels
 from anchored.base.errors import AnchoredError
 from anchored.base.wording import counted, option
 from anchored.ledger.record import with_history
+from anchored.panel.describe import unread_notes
 from anchored.panel.known.as_of import on_clock
 from anchored.panel.model import LIVE, Panel, Source, paths_of
-from anchored.panel.report import unread_notes
-from anchored.panel.settings.cells import Settings
+from anchored.panel.settings.named_cells import Settings
 from anchored.publish import Publication, publish
 from anchored.reports.preview.figures import (
     MetricPreview,

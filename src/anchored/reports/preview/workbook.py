@@ -8,8 +8,8 @@ from anchored.base import progress
 from anchored.base.wording import counted
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
-from anchored.panel.settings.cells import Settings
 from anchored.panel.settings.files import settings_for
+from anchored.panel.settings.named_cells import Settings
 from anchored.reports.preview.coming import Preview, check_days, preview_with
 from anchored.reports.preview.company_page import company_page
 from anchored.reports.preview.list_page import LIST_SHEET, list_page

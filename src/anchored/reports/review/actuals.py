@@ -8,7 +8,7 @@ import numpy as np
 from anchored.base.columns import NOT_A_TIME, Floats, Integers, Moments
 from anchored.panel.known.track_record import first_actuals
 from anchored.panel.model import Panel, Source
-from anchored.panel.recorded.history import UNDATED_FROM
+from anchored.panel.recorded.as_observations import UNDATED_FROM
 from anchored.research.history.events import Events, read_events
 
 DATED = 0

@@ -20,8 +20,8 @@ from anchored.base.columns import (
 from anchored.ledger.publications import PUBLICATION
 from anchored.panel.known.as_of import on_clock
 from anchored.panel.model import Panel, Source
+from anchored.panel.recorded.as_observations import LEDGER_KEY
 from anchored.panel.recorded.database import Database, Record
-from anchored.panel.recorded.history import LEDGER_KEY
 from anchored.research.history.events import Events
 from anchored.rule.posterior.update import Posterior
 

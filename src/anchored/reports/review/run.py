@@ -16,16 +16,16 @@ from anchored.ledger.record import as_if_recorded
 from anchored.ledger.verify import verify_ledger
 from anchored.panel.choices.desk import is_desk_file
 from anchored.panel.choices.options import ReadOptions
+from anchored.panel.describe import what_did_not_join
 from anchored.panel.joining.assemble import assemble
 from anchored.panel.joining.join import as_known, joined
 from anchored.panel.known.as_of import on_clock, resolve_as_of
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import Desk, Panel, paths_of
 from anchored.panel.read import OneSource, read_tables
+from anchored.panel.recorded.as_observations import FROM_MODEL, FROM_TABLE, history
 from anchored.panel.recorded.contents import Contents, recorded_desk
 from anchored.panel.recorded.database import reading
-from anchored.panel.recorded.history import FROM_MODEL, FROM_TABLE, history
-from anchored.panel.report import what_did_not_join
 from anchored.reports.review.actuals import DATED, reported_in
 from anchored.reports.review.last_published import last_published
 from anchored.reports.review.result import Review, closest

@@ -8,7 +8,7 @@ from anchored.base.columns import Flags, Integers, any_in_group
 from anchored.base.wording import option
 from anchored.panel.known.track_record import first_actuals
 from anchored.panel.model import LIVE, Panel, Source
-from anchored.panel.recorded.history import UNDATED_FROM
+from anchored.panel.recorded.as_observations import UNDATED_FROM
 from anchored.research.history.events import Events, span_of
 
 

@@ -10,8 +10,8 @@ from scipy.special import stdtrit
 
 from anchored.base import progress
 from anchored.base.columns import Flags, Floats, Integers
+from anchored.research.market.announcements import Sample, by_group
 from anchored.research.market.daily import EventDays
-from anchored.research.market.sample import Sample, by_group
 from anchored.research.stats.ranks import rank_among, rows_of_each
 
 QUINTILES = 5

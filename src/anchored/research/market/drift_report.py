@@ -3,6 +3,7 @@
 import math
 
 from anchored.base.wording import counted
+from anchored.research.market.announcements import by_full_name
 from anchored.research.market.daily import FEWEST_FOR_SIZE_GROUPS, SHARE_OF_LIMIT
 from anchored.research.market.drift import (
     FEWEST_HELD,
@@ -12,7 +13,6 @@ from anchored.research.market.drift import (
     DriftTest,
     Spread,
 )
-from anchored.research.market.sample import by_full_name
 from anchored.sheets.report_table import COUNT, PERCENT, Figure, ReportTable, Row
 
 DRIFT_SPECIFICATION = {

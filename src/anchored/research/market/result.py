@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from anchored.base.json_text import json_text
 from anchored.panel.model import Origin
+from anchored.research.market.announcements import by_full_name
 from anchored.research.market.drift import DriftTest
 from anchored.research.market.report import summary
-from anchored.research.market.sample import by_full_name
 from anchored.research.market.weights import Interaction, Weights
 
 if TYPE_CHECKING:

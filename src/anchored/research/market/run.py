@@ -18,11 +18,11 @@ from anchored.research.history.pricing import MAX_AGE_DAYS, MAX_PRICE_AGE_DAYS, 
 from anchored.research.history.series import periods_per_year
 from anchored.research.history.units import check_units, in_another_unit
 from anchored.research.history.unusable import sift
+from anchored.research.market.announcements import Sample, by_group, ranks_of
 from anchored.research.market.daily import read_daily
 from anchored.research.market.drift import drift_test
 from anchored.research.market.result import MarketTest
 from anchored.research.market.returns import read_returns
-from anchored.research.market.sample import Sample, by_group, ranks_of
 from anchored.research.market.weights import MIN_EVENTS, Weights, interact, weigh
 from anchored.research.scoring.walk_forward import frozen
 from anchored.rule.sets.catalog import SetNames, choose_sets

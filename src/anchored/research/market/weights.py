@@ -14,7 +14,7 @@ from scipy.special import stdtrit
 
 from anchored.base.columns import Floats, Integers
 from anchored.research.history.events import count_firms
-from anchored.research.market.sample import Sample
+from anchored.research.market.announcements import Sample
 from anchored.research.stats.clustered import Regression, least_squares, with_constant
 
 MIN_EVENTS = 30

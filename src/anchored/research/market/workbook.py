@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from anchored.panel.model import paths_of
+from anchored.research.market.announcements import by_full_name
 from anchored.research.market.drift import DAYS, QUINTILES, DriftTest
 from anchored.research.market.drift_report import DRIFT_SPECIFICATION, longest_span_after, span_name
 from anchored.research.market.report import describe_scope, report_tables, specification, summary
 from anchored.research.market.result import FORMAT, MarketTest
-from anchored.research.market.sample import by_full_name
 from anchored.sheets import theme
 from anchored.sheets.charts import Chart, Series
 from anchored.sheets.pages import (

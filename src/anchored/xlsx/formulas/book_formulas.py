@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from anchored.base import progress
 from anchored.xlsx.addresses import Place
 from anchored.xlsx.edit.book_editor import BookEditor
-from anchored.xlsx.edit.charts import chart_references, forget_values
+from anchored.xlsx.edit.chart_series import chart_references, forget_values
 from anchored.xlsx.edit.pivots import Pivot, pivots_of
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.dependents import Reader, reached_readers, sheets_within_reach

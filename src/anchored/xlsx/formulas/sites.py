@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from anchored.xlsx.addresses import Area, Position, Spot, cell_name
 from anchored.xlsx.edit.book_editor import BookEditor
-from anchored.xlsx.edit.charts import chart_formulas
+from anchored.xlsx.edit.chart_series import chart_formulas
 from anchored.xlsx.edit.pivots import Pivot
 from anchored.xlsx.formulas.references import on_sheet
 from anchored.xlsx.markup import Node

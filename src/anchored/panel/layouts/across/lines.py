@@ -15,13 +15,13 @@ from anchored.panel.layouts.across.header.columns import (
     PeriodHeader,
     find_headers,
 )
+from anchored.panel.layouts.across.model_book import ModelSheet
 from anchored.panel.layouts.across.row_labels import (
     MAY_NAME_METRIC,
     NOT_THE_METRIC,
     RowLabel,
     read_label,
 )
-from anchored.panel.layouts.across.workbook import ModelSheet
 from anchored.panel.parse.cells import EXCEL_ERRORS, NO_DATA, is_loading, tidy
 from anchored.xlsx.read.stored import UNCALCULATED
 

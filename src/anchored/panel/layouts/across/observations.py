@@ -10,9 +10,9 @@ from anchored.panel.choices.options import SCALES
 from anchored.panel.layouts.across.choose import Series
 from anchored.panel.layouts.across.faults import drop_faults, relabel_halves
 from anchored.panel.layouts.across.header.columns import Period
-from anchored.panel.layouts.across.history import Status, statuses
 from anchored.panel.layouts.across.lines import Entry
 from anchored.panel.layouts.across.notes import Notes
+from anchored.panel.layouts.across.reported_periods import Status, statuses
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LIVE, Origin, Reading
 from anchored.panel.parse.names import SOURCES

@@ -9,10 +9,10 @@ from anchored.base.errors import PanelError
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.layouts.across.choose import Choice, Series, choose_eps, choose_revenue
 from anchored.panel.layouts.across.lines import Line
+from anchored.panel.layouts.across.model_book import ModelBook
 from anchored.panel.layouts.across.observations import metric_title, tables_of
 from anchored.panel.layouts.across.search import candidate_lines, picked_line
 from anchored.panel.layouts.across.subject import subject_in_name, subject_in_titles
-from anchored.panel.layouts.across.workbook import ModelBook
 from anchored.panel.layouts.declared import (
     ACROSS,
     MODEL,

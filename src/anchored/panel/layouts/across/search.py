@@ -5,8 +5,8 @@ import re
 from anchored.base.errors import PanelError, quoted
 from anchored.panel.layouts.across.header.columns import find_headers
 from anchored.panel.layouts.across.lines import Line, find_lines, header_over, label_of
+from anchored.panel.layouts.across.model_book import ModelBook, ModelSheet
 from anchored.panel.layouts.across.row_labels import NOT_THE_METRIC, RowLabel, basis_in_label
-from anchored.panel.layouts.across.workbook import ModelBook, ModelSheet
 from anchored.xlsx.addresses import parse_area
 
 _MODEL_SHEET = re.compile(

@@ -1,7 +1,7 @@
 """All that a reader sees of an audit, against what `export` gave it."""
 
 from anchored.base.wording import counted
-from anchored.reports.audit.appearance import additions, cells, rows_and_columns
+from anchored.reports.audit.appearance import additions, restyling, rows_and_columns
 from anchored.reports.audit.appearance.chart import changed_drawings
 from anchored.reports.audit.appearance.filters import filtered_out
 from anchored.reports.audit.appearance.stored_sheet import read_stored_sheet
@@ -35,10 +35,10 @@ def inspect_appearance(
         if values_are_intact:
             changes += rows_and_columns.cut_off_lines(stored, page, audit.values[name])
         added_rows = set(audit.found[name].added_rows if name != SEAL else ())
-        restyled = cells.restyled_cells(found, stored, styles, page)
+        restyled = restyling.restyled_cells(found, stored, styles, page)
         changes += by_area(name, (each for each in restyled if each.row not in added_rows))
         changes += by_area(name, additions.texts_in_runs(found, texts_in_runs))
-        changes += cells.changed_highlights(stored, styles, page)
+        changes += restyling.changed_highlights(stored, styles, page)
         chart = chart_of(audit.content) if name == LARGEST else None
         changes += changed_drawings(book.package, sheet, chart, values_are_intact)
         del stored  # A long sheet's XML is too large to hold beside the next one's.

@@ -10,7 +10,7 @@ from anchored.reports.audit.checking.differences import CellDifference, Differen
 from anchored.reports.audit.checking.marked_sheet import FoundSheet
 from anchored.reports.audit.checking.stored_formulas import parse_formula
 from anchored.reports.audit.content import Content
-from anchored.reports.audit.pages.names import audit_names
+from anchored.reports.audit.pages.defined_names import audit_names
 from anchored.reports.audit.reworking import differs
 from anchored.reports.audit.shape import HISTORY, Shape
 from anchored.reports.audit.sheet_values import SheetValues, cells_of

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from anchored.panel.layouts.across.header.captions import Caption
 from anchored.panel.layouts.across.header.period_ends import lengths_by_spacing, may_end_period
 from anchored.panel.layouts.across.header.rows import Captions, find_header_rows, first_column
-from anchored.panel.layouts.across.workbook import ModelSheet
+from anchored.panel.layouts.across.model_book import ModelSheet
 from anchored.panel.parse.period_places import month_ending, period_position
 
 _PLACE_IN_YEAR = {"Q1": 1, "Q2": 2, "H1": 3, "Q3": 4, "Q4": 5, "H2": 6, "FY": 7}

@@ -16,7 +16,7 @@ from anchored.panel.layouts.across.header.captions import (
     text_caption,
     written_days,
 )
-from anchored.panel.layouts.across.workbook import ModelSheet
+from anchored.panel.layouts.across.model_book import ModelSheet
 
 # By column.
 Captions: TypeAlias = dict[int, Caption]

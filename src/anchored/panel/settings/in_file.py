@@ -7,7 +7,7 @@ from pathlib import Path
 
 from anchored.base.errors import WorkbookError
 from anchored.base.wording import option
-from anchored.panel.settings.cells import AS_OF, Cell, Settings, read_settings
+from anchored.panel.settings.named_cells import AS_OF, Cell, Settings, read_settings
 from anchored.xlsx.addresses import Area, Place, cell_name
 from anchored.xlsx.formulas.book_formulas import BookFormulas
 from anchored.xlsx.read.book import Sheet

@@ -16,13 +16,7 @@ from anchored.base.columns import (
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LEDGER_LAYOUT, LIVE, Desk, Origin, Reading, Source
 from anchored.panel.parse.period_places import is_snapshot_label
-from anchored.panel.recorded.contents import (
-    FACTS,
-    IN_MODEL,
-    Contents,
-    is_zoned,
-    recorded_desk,
-)
+from anchored.panel.recorded.contents import FACTS, IN_MODEL, Contents, is_zoned, recorded_desk
 from anchored.panel.recorded.database import reading
 from anchored.panel.recorded.stamping import stamps_of
 
