@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from anchored import forecast, market_test, read_panel
-from anchored.research.market.report import describe_scope, verdict
+from anchored.research.market.report import describe_scope, weight_verdict
 from tests.research.market import markets
 
 RUNS = 200
@@ -23,7 +23,7 @@ def score_history(folder):
     learned = forecast(panel, "learned", "2016-01-01").to_frame()
     for name, model in (("seasonal", None), ("learned", learned)):
         test = market_test(read_panel(panel, model=model), facts, returns)
-        print(f"S&P 500, {name} model: {describe_scope(test)} {verdict(test)}")
+        print(f"S&P 500, {name} model: {describe_scope(test)} {weight_verdict(test)}")
         print(f"  calibration {test.overall.calibration_slope.value:.3f}")
 
 

@@ -11,7 +11,7 @@ from xlsxwriter import Workbook
 
 from anchored.excel.caller import Caller
 from anchored.excel.functions.call import answer
-from anchored.excel.wire import WireCells, plain
+from anchored.excel.wire import WireCells, plain_cell
 from anchored.sheets import theme
 from anchored.xlsx.serials import to_serials
 
@@ -88,7 +88,7 @@ class Page:
 
 def result_of(function, arguments):
     result = answer(function, arguments, Caller())
-    return np.array(result.rows() if isinstance(result, WireCells) else plain(result), object)
+    return np.array(result.rows() if isinstance(result, WireCells) else plain_cell(result), object)
 
 
 def write_forecast(page):

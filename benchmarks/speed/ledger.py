@@ -22,7 +22,7 @@ import pandas as pd
 
 from anchored import record
 from anchored.ledger.lookup import published_in
-from anchored.ledger.publications import PUBLICATION
+from anchored.ledger.publications import PUBLISHED_ROWS
 from anchored.panel.recorded.contents import SEEN, VALUES, as_runs
 from anchored.panel.recorded.database import writing
 
@@ -46,12 +46,12 @@ def build_year(ledger: Path, keys: int, days: int) -> None:
     record(paste(keys), ledger, FIRST_DAY)
     with writing(ledger) as database:
         (last,) = database.records()
-        slot, published = database.table(VALUES, 1)["slot"], database.table(PUBLICATION, 1)
+        slot, published = database.table(VALUES, 1)["slot"], database.table(PUBLISHED_ROWS, 1)
         for day in range(1, days):
             parts = {
                 VALUES: {"slot": slot, "value": RANDOM.normal(2, 0.05, len(slot))},
                 SEEN: as_runs(np.arange(len(slot)) + day * len(slot)),
-                PUBLICATION: published,
+                PUBLISHED_ROWS: published,
             }
             following = last._replace(number=day + 1, as_of=FIRST_DAY + timedelta(day))
             last = database.append(following, parts)

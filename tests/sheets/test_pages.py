@@ -7,7 +7,7 @@ from lxml import etree
 
 from anchored.base.columns import Labels
 from anchored.sheets import theme
-from anchored.sheets.charts import Chart, Series
+from anchored.sheets.charts import Chart, ChartSeries
 from anchored.sheets.pages import CALLOUT, Look, Page, PageCells, all_typed, write_pages
 from anchored.sheets.table_page import table_page
 from tests.support import validator
@@ -26,7 +26,7 @@ def book(tmp_path):
         PageCells(np.array([0.25, np.nan, -0.5]), Look(theme.PERCENT)),
     ]
     table = page.add_table(["Quarter", "Day", "Surprise"], [columns])
-    bars = Series("Surprise", table.column("Surprise"))
+    bars = ChartSeries("Surprise", table.column("Surprise"))
     line = bars._replace(colour=theme.AMBER, mark="line")
     page.add_charts(
         Chart("By quarter", table.labels, [bars, line]),

@@ -10,7 +10,7 @@ from anchored.cli.reports import days, print_paragraph, print_report, print_repo
 from anchored.cli.terminal import note
 from anchored.research.fitting.coefficients import Fit
 from anchored.research.fitting.provenance import NOT_VALIDATED
-from anchored.research.fitting.scoping import HORIZONS
+from anchored.research.fitting.scoping import FITTED_HORIZONS
 from anchored.research.new_set import NewSet, check_new_file, check_new_version, fit_set, fit_sets
 from anchored.research.scoring.score_tables import headline_table
 from anchored.rule.sets.scope import PERIODS
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_repeated(parser, "--covers", "METRIC", purpose)
     scope = parser.add_argument_group("the scope (default: that of most of your events)")
     scope.add_argument("--period", choices=PERIODS, help="the length of period")
-    scope.add_argument("--horizon", choices=HORIZONS, help="the next report, or later ones")
+    scope.add_argument("--horizon", choices=FITTED_HORIZONS, help="the next report, or later ones")
     scope.add_argument("--model-kind", metavar="KIND", help="such as own, seasonal or learned")
     scope.add_argument(
         "--lead-days",

@@ -16,7 +16,7 @@ from anchored.research.forecast.method import (
     ROLLING,
     TARGETS,
     TRAINING_YEARS,
-    WINDOWS,
+    WINDOW_KINDS,
 )
 from anchored.research.forecast.run import METHODS, card_path, forecast
 
@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     training = parser.add_argument_group("for the methods learned and direct")
     training.add_argument(
         "--window",
-        choices=WINDOWS,
+        choices=WINDOW_KINDS,
         help=f"train on the last {TRAINING_YEARS} years, or on all (default: {ROLLING})",
     )
     training.add_argument(

@@ -40,8 +40,8 @@ _ERROR_TEXTS = {
     2051: "#BUSY!",
 }
 
-Cell: TypeAlias = float | str | bool | int | None
-Shape: TypeAlias = tuple[int, int]
+WireCell: TypeAlias = float | str | bool | int | None
+RangeShape: TypeAlias = tuple[int, int]
 ONE_CELL = (1, 1)
 
 
@@ -49,7 +49,7 @@ def error_text(code: int) -> str:
     return _ERROR_TEXTS.get(code, "#UNKNOWN!")
 
 
-def plain(cell: Cell) -> float | str | bool | None:
+def plain_cell(cell: WireCell) -> float | str | bool | None:
     """As the panel's readers take a cell: an error value as its text."""
     if type(cell) is not int:
         return cell
@@ -76,7 +76,7 @@ class RangeStart(NamedTuple):
 class WireCells:
     """Cells column by column. Each number is a value, a place in `texts` or an error's code."""
 
-    shape: Shape
+    shape: RangeShape
     kinds: Integers
     numbers: Floats
     texts: Sequence[str] = ()
@@ -85,7 +85,7 @@ class WireCells:
     def holds(self, kind: CellKind) -> Flags:
         return np.asarray(self.kinds == kind.value)
 
-    def cell(self, position: int) -> Cell:
+    def cell(self, position: int) -> WireCell:
         number = self.numbers.item(position)
         match self.kinds.item(position):
             case CellKind.NUMBER:
@@ -98,7 +98,7 @@ class WireCells:
                 return int(number)
         return None
 
-    def laid_out(self, shape: Shape) -> "WireCells":
+    def laid_out(self, shape: RangeShape) -> "WireCells":
         """The same cells, column by column, in another shape of the same size."""
         return WireCells(shape, self.kinds, self.numbers, self.texts)
 
@@ -106,7 +106,7 @@ class WireCells:
         order = np.arange(self.kinds.size).reshape(self.shape, order="F").ravel()
         return WireCells(self.shape[::-1], self.kinds[order], self.numbers[order], self.texts)
 
-    def distinct(self, where: Integers | slice) -> tuple[list[Cell], Integers]:
+    def distinct(self, where: Integers | slice) -> tuple[list[WireCell], Integers]:
         """The different cells in some positions, and which of them each position holds."""
         positions = np.arange(self.kinds.size)[where]
         numbers = self.numbers[positions]
@@ -133,7 +133,7 @@ class WireCells:
         return list(cells.reshape(self.shape, order="F").tolist())
 
 
-Value: TypeAlias = Cell | WireCells
+Value: TypeAlias = WireCell | WireCells
 
 
 def is_omitted(value: Value) -> bool:
@@ -174,7 +174,7 @@ def block_of_cells(*cells: float | str | int) -> WireCells:
     return WireCells((len(cells), 1), kinds, np.array(numbers, np.float64), list(places))
 
 
-def joined(blocks: Sequence[WireCells], shape: Shape) -> WireCells:
+def joined_blocks(blocks: Sequence[WireCells], shape: RangeShape) -> WireCells:
     """The cells of several blocks, one block after another, laid column by column into `shape`."""
     texts: list[str] = []
     numbers = []

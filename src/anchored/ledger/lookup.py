@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from anchored.base.columns import Column, Labels
 from anchored.base.errors import AnchoredError, quoted
-from anchored.ledger.publications import PUBLICATION, last_rows
+from anchored.ledger.publications import PUBLISHED_ROWS, last_rows
 from anchored.panel.known.as_of import resolve_as_of
 from anchored.panel.parse.cells import Cells, tidy
 from anchored.panel.parse.listings import listing_of
@@ -84,7 +84,7 @@ class Published:
 
     def _column(self, record: int, name: str) -> Column | None:
         with reading(self.path) as database:
-            return database.table(PUBLICATION, record, [name]).get(name)
+            return database.table(PUBLISHED_ROWS, record, [name]).get(name)
 
     def _rows(self, count: int) -> dict[tuple[str, str], list[_Row]]:
         """By ticker and metric, the newest first."""
@@ -92,7 +92,7 @@ class Published:
         names = ("subject", "metric", "period", "year_offset", "is_next")
         with reading(self.path) as database:
             for record, positions in last_rows(database, self.records[:count]):
-                table = database.table(PUBLICATION, record.number, names)
+                table = database.table(PUBLISHED_ROWS, record.number, names)
                 is_latest = record is self.records[count - 1]
                 columns: list[list[Any]] = [table[name][positions].tolist() for name in names]
                 for at, subject, metric, period, offset, is_next in zip(

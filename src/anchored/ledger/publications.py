@@ -19,9 +19,9 @@ from anchored.panel.recorded.database import Database, Record, reading
 from anchored.publish import Publication
 from anchored.rule.fields import FIELDS
 from anchored.rule.sets.parameters import ParameterSet
-from anchored.rule.sets.scope import NEXT, QUARTER
+from anchored.rule.sets.scope import NEXT, QUARTERLY
 
-PUBLICATION = "publication"
+PUBLISHED_ROWS = "publication"
 
 
 def stored_form(publication: Publication) -> dict[str, Column]:
@@ -45,7 +45,7 @@ def stored_form(publication: Publication) -> dict[str, Column]:
         "key": np.nan_to_num(beside(LEDGER_KEY), nan=-1).astype(np.int32),
         "scale": beside("scale"),
         "year_offset": offsets[panel.keys.subject.codes[keys]],
-        "is_next": facts.horizon.where(NEXT.__eq__) & facts.period.where(QUARTER.__eq__),
+        "is_next": facts.horizon.where(NEXT.__eq__) & facts.period.where(QUARTERLY.__eq__),
     }
 
 
@@ -101,14 +101,14 @@ def published_table(ledger: Path, which: str) -> tuple[Record, Table]:
             if not (so_far := [each for each in standing(records) if each.as_of <= when]):
                 raise PanelError(f"{ledger} has no record as of {shown(when)} or earlier.")
             record = so_far[-1]
-        return record, database.table(PUBLICATION, record.number, list(FIELDS))
+        return record, database.table(PUBLISHED_ROWS, record.number, list(FIELDS))
 
 
 def last_rows(database: Database, records: Sequence[Record]) -> Iterator[tuple[Record, Integers]]:
     """From the last record back, the rows of each whose key no later one published."""
     later = np.empty(0, np.int32)
     for record in records[::-1]:
-        key = np.asarray(database.table(PUBLICATION, record.number, ["key"])["key"])
+        key = np.asarray(database.table(PUBLISHED_ROWS, record.number, ["key"])["key"])
         if len(rows := np.flatnonzero(~np.isin(key, later))):
             later = np.concatenate([later, key[rows]])
             yield record, rows

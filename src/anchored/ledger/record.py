@@ -15,7 +15,7 @@ from anchored.base.wording import counted, option
 from anchored.ledger.additions import additions, as_one_table
 from anchored.ledger.periods import with_periods_named
 from anchored.ledger.publications import (
-    PUBLICATION,
+    PUBLISHED_ROWS,
     check_sets_unchanged,
     is_same,
     shown,
@@ -128,7 +128,7 @@ def record_with(
         publication = publish(panel, made.as_of, sets, fields)
         made.details["sets"] = [{"sha256": each.sha256, **each.to_document()} for each in sets]
         made.details["summary"] = str(publication.summary)
-        parts[PUBLICATION] = stored_form(publication)
+        parts[PUBLISHED_ROWS] = stored_form(publication)
         earlier = _repeated(database, contents.records, made, parts)
         stored = earlier or database.append(made, parts)
     return Recorded(
@@ -217,7 +217,9 @@ def _repeated(
     last = next((each for each in standing(records)[::-1] if each.as_of == made.as_of), None)
     if last is None or last.details.get("desk") != made.details.get("desk"):
         return None
-    is_repeat = all(is_same(database.table(e, last.number), parts[e]) for e in (SEEN, PUBLICATION))
+    is_repeat = all(
+        is_same(database.table(e, last.number), parts[e]) for e in (SEEN, PUBLISHED_ROWS)
+    )
     return last if is_repeat else None
 
 

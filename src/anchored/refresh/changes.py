@@ -43,7 +43,7 @@ class Notice(NamedTuple):
 
 
 CHANGE_NAMES = tuple(change.name.lower().replace("_", " ") for change in Change)
-HEADERS = (
+CHANGE_HEADERS = (
     *("change", "subject", "metric", "period", "previous_surprise", "expected_surprise"),
     *("surprise_move", "previous_reason", "eligibility_reason", "explanation"),
 )

@@ -19,7 +19,7 @@ from anchored.panel.settings.in_file import workbook_settings
 from anchored.panel.settings.named_cells import NOTHING_CHOSEN, Settings
 from anchored.panel.sources.sheets import find_panel
 from anchored.publish import Publication, publish_with
-from anchored.refresh.contents import Contents
+from anchored.refresh.contents import RefreshContents
 from anchored.refresh.in_file.inputs import input_places
 from anchored.refresh.in_file.rewriting import rewrite
 from anchored.refresh.lock import turn_to_write
@@ -44,7 +44,7 @@ class Refreshed:
 
     path: Path
     _published: Publication
-    _contents: Contents
+    _contents: RefreshContents
 
     @property
     def publication(self) -> "pd.DataFrame":

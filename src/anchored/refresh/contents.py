@@ -75,7 +75,7 @@ class TableContent(NamedTuple):
         return area.in_columns(at for at in area.columns if at - area.left not in self.added)
 
 
-class Contents(NamedTuple):
+class RefreshContents(NamedTuple):
     # The publication comes first.
     tables: list[TableContent]
     # Such as "2 newly refused, 5 reported".
@@ -93,7 +93,7 @@ def refreshed_contents(
     found: Mapping[Slot, FoundTable],
     sheets_in_use: Collection[str],
     around: Surroundings,
-) -> Contents:
+) -> RefreshContents:
     """`found` holds those of `ownership.SLOTS` that the workbook has.
 
     `sheets_in_use` need only say which of Publication and Changes exist and hold anything.
@@ -133,7 +133,7 @@ def refreshed_contents(
     listing = placed(CHANGES, with_notices(changes, carrying.notices, room)) if room else listing
     counts = "; ".join([count_changes(listing.columns), *record.changed_settings(publication)])
     receipt = placed(RECORD, record_table(publication, record, is_first, counts))
-    return Contents([table, receipt, listing], counts, carrying)
+    return RefreshContents([table, receipt, listing], counts, carrying)
 
 
 def _reshaping(old: FoundTable, new: TableContent, around: Surroundings) -> Reshaping:

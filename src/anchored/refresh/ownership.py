@@ -48,13 +48,19 @@ PUBLICATION = Slot(
     REASON_NAMES,
 )
 RECORD = Slot(
-    "Anchored_Run", "Changes", 1, receipt.HEADERS, receipt.HEADERS[0], receipt.ITEMS, False
+    "Anchored_Run",
+    "Changes",
+    1,
+    receipt.RECEIPT_HEADERS,
+    receipt.RECEIPT_HEADERS[0],
+    receipt.ITEMS,
+    False,
 )
 CHANGES = Slot(
     "Anchored_Changes",
     "Changes",
     len(receipt.ITEMS) + 3,
-    changes.HEADERS,
+    changes.CHANGE_HEADERS,
     "change",
     changes.CHANGE_NAMES,
 )

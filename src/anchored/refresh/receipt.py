@@ -17,7 +17,7 @@ from anchored.rule.sets.parameters import ParameterSet
 # Raised whenever an earlier release could not safely refresh what a later one writes.
 FORMAT = 2
 
-HEADERS = ("Last refresh", "Record")
+RECEIPT_HEADERS = ("Last refresh", "Record")
 ITEMS = (
     *("As of", "Compared with", "Keys", "Changes", "Panel", "Fields", "Coefficient sets"),
     *("Set hashes", "Written by", "Layout"),
@@ -43,7 +43,7 @@ class Receipt(NamedTuple):
     @classmethod
     def read(cls, cells: Mapping[str, Sequence[Cell]]) -> Self:
         """From the cells of its table, by header."""
-        rows = zip(*(cells.get(header, []) for header in HEADERS), strict=False)
+        rows = zip(*(cells.get(header, []) for header in RECEIPT_HEADERS), strict=False)
         values = {str(item): str(value or "") for item, value in rows}
         layout = re.search("[0-9]{1,9}", values.get("Layout", ""))
         if layout and int(layout[0]) > FORMAT:
@@ -117,7 +117,7 @@ def record_table(
         f"Anchored {__version__}",
         f"format {FORMAT}",
     )
-    return dict(zip(HEADERS, (Labels.of(ITEMS), Labels.of(values)), strict=True))
+    return dict(zip(RECEIPT_HEADERS, (Labels.of(ITEMS), Labels.of(values)), strict=True))
 
 
 def as_of_text(as_of: datetime) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from anchored.research.backtest import FORMAT, Backtest
 from anchored.research.scoring.backtest_tables import describe_scope, report_tables
-from anchored.sheets.charts import CellRange, Chart, Series
+from anchored.sheets.charts import CellRange, Chart, ChartSeries
 from anchored.sheets.pages import Page, Placed, save_pages
 from anchored.sheets.report_page import add_report_table, add_verdict, report_widths
 from anchored.sheets.theme import AMBER, NAVY, SILVER
@@ -56,7 +56,7 @@ def _charts(tables: Mapping[str, Placed]) -> Iterator[Chart]:
     if "headline" not in tables:
         return
     names, mean, median = (tables["headline"].row(row) for row in (0, 2, 3))
-    bars = [Series("Mean", mean), Series("Median", median, SILVER)]
+    bars = [ChartSeries("Mean", mean), ChartSeries("Median", median, SILVER)]
     yield Chart("Error on the events scored", names, bars, y_limits=_FROM_ZERO)
 
     calibration = tables["calibration"]
@@ -75,5 +75,8 @@ def _charts(tables: Mapping[str, Placed]) -> Iterator[Chart]:
             yield Chart(title, table.labels, table.series(_COLOURS), y_limits=_FROM_ZERO)
 
 
-def _against_ideal(said: CellRange, happened: CellRange, name: str) -> list[Series]:
-    return [Series("Ideal", said, SILVER, mark="line"), Series(name, happened, mark="dots")]
+def _against_ideal(said: CellRange, happened: CellRange, name: str) -> list[ChartSeries]:
+    return [
+        ChartSeries("Ideal", said, SILVER, mark="line"),
+        ChartSeries(name, happened, mark="dots"),
+    ]

@@ -20,7 +20,7 @@ class CellRange(NamedTuple):
     values: Sequence[str | float]
 
 
-class Series(NamedTuple):
+class ChartSeries(NamedTuple):
     name: str
     values: CellRange
     colour: str = theme.NAVY
@@ -32,7 +32,7 @@ class Chart(NamedTuple):
 
     title: str
     x: CellRange
-    series: Sequence[Series]
+    series: Sequence[ChartSeries]
     y_format: str = "0.0%"
     x_format: str | None = None
     # The ends of an axis, where they are not left to Excel.

@@ -26,7 +26,7 @@ from openpyxl.utils import absolute_coordinate, quote_sheetname
 from openpyxl.worksheet.worksheet import Worksheet
 
 from anchored.sheets import theme
-from anchored.sheets.charts import CHARTS_A_ROW, CellRange, Chart, ChartGrid, Series
+from anchored.sheets.charts import CHARTS_A_ROW, CellRange, Chart, ChartGrid, ChartSeries
 from anchored.xlsx.text import only_printable
 
 # In a drawing's units: a column's width counts digits of 7 pixels.
@@ -96,7 +96,7 @@ def _native(chart: Chart) -> native.BarChart | native.LineChart | native.Scatter
     return drawn
 
 
-def _series(chart: Chart, series: Series) -> NativeSeries:
+def _series(chart: Chart, series: ChartSeries) -> NativeSeries:
     drawn = NativeSeries(tx=SeriesLabel(v=only_printable(series.name)))
     values = source.NumDataSource(_numbers(series.values))
     if chart.x_format:

@@ -11,7 +11,7 @@ import numpy as np
 from anchored.base.columns import Column, Floats, Labels
 from anchored.saving.guard import check_target, saving
 from anchored.sheets import theme
-from anchored.sheets.charts import CHARTS_A_ROW, CellRange, Chart, ChartGrid, Mark, Series
+from anchored.sheets.charts import CHARTS_A_ROW, CellRange, Chart, ChartGrid, ChartSeries, Mark
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.styles import Style
 from anchored.xlsx.serials import to_serials
@@ -222,10 +222,10 @@ class Placed(NamedTuple):
         """Without its label. The headers are row 0."""
         return self.page.cells(Area(self.top + row, 2, self.top + row, len(self.headers)))
 
-    def series(self, colours: Mapping[str, str], mark: Mark = "bars") -> list[Series]:
+    def series(self, colours: Mapping[str, str], mark: Mark = "bars") -> list[ChartSeries]:
         """One for each of these headers that the table has, in the header's colour."""
         return [
-            Series(header, self.column(header), colour, mark)
+            ChartSeries(header, self.column(header), colour, mark)
             for header, colour in colours.items()
             if header in self.headers
         ]

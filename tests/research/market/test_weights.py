@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from anchored import AnchoredError, PanelError
-from anchored.research.market.report import verdict
+from anchored.research.market.report import weight_verdict
 from anchored.research.market.run import market_test
 from tests.research.forecast.earnings import rows_of
 from tests.research.market.markets import market, run, tables
@@ -100,7 +100,9 @@ def test_a_ratio_of_noise_is_never_given(events, reason):
     test = run(events)
     assert math.isnan(test.overall.weight_on_consensus.value)
     assert math.isnan(test.overall.corrected_weight.value)
-    assert verdict(test).startswith(f"The market's weight on consensus is not identified: {reason}")
+    assert weight_verdict(test).startswith(
+        f"The market's weight on consensus is not identified: {reason}"
+    )
     assert json.loads(test.to_json())["weight_on_consensus"]["value"] is None
 
 
@@ -111,8 +113,8 @@ def test_a_model_of_pure_noise_has_a_weight_of_one_and_seldom_a_corrected_one():
         found.append(run(events.assign(model=events["consensus"] + noise)))
     assert all(abs(each.overall.weight_on_consensus.value - 1) < 0.1 for each in found)
     # One in forty passes by chance.
-    assert sum("does not measurably predict" in verdict(each) for each in found) >= 18
-    assert sum("do not show that prices allow for" in verdict(each) for each in found) >= 17
+    assert sum("does not measurably predict" in weight_verdict(each) for each in found) >= 18
+    assert sum("do not show that prices allow for" in weight_verdict(each) for each in found) >= 17
 
 
 def test_groups_by_size_and_by_a_code():

@@ -11,10 +11,10 @@ from anchored.base.errors import AnchoredError
 from anchored.excel.wire import (
     ONE_CELL,
     VALUE_ERROR,
-    Cell,
     CellKind,
-    Shape,
+    RangeShape,
     Value,
+    WireCell,
     WireCells,
     error_text,
     passed_errors,
@@ -28,7 +28,7 @@ MOST_BAD_CELLS = 50
 _EVERY_ROW = slice(None)
 
 # Gives one entry for each cell, or raises CellError at a bad one.
-Parser: TypeAlias = Callable[[list[Cell]], NDArray[Any]]
+Parser: TypeAlias = Callable[[list[WireCell]], NDArray[Any]]
 
 
 class Fault(NamedTuple):
@@ -96,7 +96,7 @@ class Arguments:
 
     def _read(self, rows_of: dict[str, Integers | slice], parse: Parser) -> list[Any]:
         """All at once, as in a panel, where one cell can settle how another is read."""
-        cells: list[Cell] = []
+        cells: list[WireCell] = []
         parts = []
         for name, rows in rows_of.items():
             value = self.values[name]
@@ -120,11 +120,11 @@ class Arguments:
                 self.refuse(holds_it, f"{part.name}: {error}")
 
 
-def _parse_numbers(cells: list[Cell]) -> Floats:
+def _parse_numbers(cells: list[WireCell]) -> Floats:
     return parse_numbers(Cells.of(cells))
 
 
-def _one_shape(ranges: dict[str, Shape]) -> Shape:
+def _one_shape(ranges: dict[str, RangeShape]) -> RangeShape:
     (first, shape), *others = ranges.items()
     for name, other in others:
         if other != shape:

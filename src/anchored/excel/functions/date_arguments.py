@@ -11,7 +11,7 @@ import numpy as np
 from anchored.base.columns import DAY, Floats, Integers
 from anchored.base.errors import PanelError
 from anchored.excel.functions.arguments import Arguments
-from anchored.excel.wire import Cell, is_omitted
+from anchored.excel.wire import WireCell, is_omitted
 from anchored.panel.known.as_of import earliest_day, resolve_as_of
 from anchored.panel.parse.cells import CellError, Cells
 from anchored.panel.parse.dates import parse_dates
@@ -49,13 +49,13 @@ def dated(
     return live._replace(**changed)
 
 
-def check_not_the_clock(as_of: Cell) -> None:
+def check_not_the_clock(as_of: WireCell) -> None:
     """Excel would not know to calculate the cell again as the clock moves on."""
     if (word := str(as_of).strip().upper()) in ("NOW", "TODAY"):
         raise PanelError(f"as_of must be one date. For {word.lower()}, write {word}().")
 
 
-def _parse(date1904: bool, cells: list[Cell]) -> Floats:
+def _parse(date1904: bool, cells: list[WireCell]) -> Floats:
     # A sheet of one-cell formulas repeats a few serials, and parsing would be most of each call.
     if len(cells) == len(_NAMES) and str not in map(type, cells):
         with suppress(CellError):
@@ -64,11 +64,11 @@ def _parse(date1904: bool, cells: list[Cell]) -> Floats:
 
 
 @lru_cache(maxsize=10_000, typed=True)
-def _parse_serial(date1904: bool, cell: Cell) -> tuple[float, ...]:
+def _parse_serial(date1904: bool, cell: WireCell) -> tuple[float, ...]:
     return tuple(_parse_together(date1904, [cell])[0].tolist())
 
 
-def _parse_together(date1904: bool, cells: list[Cell]) -> Floats:
+def _parse_together(date1904: bool, cells: list[WireCell]) -> Floats:
     """Each cell's microseconds on the panel's clock, and the ordinal of its earliest day."""
     moments, zoned = parse_dates(Cells.of(cells), date1904=date1904)
     microseconds = (moments - np.datetime64(_EPOCH)) / _MICROSECOND

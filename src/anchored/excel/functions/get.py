@@ -18,8 +18,8 @@ from anchored.excel.named_ledger import ledger_or_desk
 from anchored.excel.wire import (
     NOT_AVAILABLE,
     VALUE_ERROR,
-    Cell,
     Value,
+    WireCell,
     WireCells,
     block_of_cells,
     error_text,
@@ -122,7 +122,7 @@ def _moment(cell: float | str, date1904: bool) -> datetime:
     return resolve_as_of(cell, date1904=date1904)
 
 
-def _is_missing(cell: Cell) -> bool:
+def _is_missing(cell: WireCell) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
     return cell is None or is_not_available(cell)
@@ -132,7 +132,7 @@ def _wants_the_cause(field: Value) -> bool:
     return isinstance(field, str) and field.strip().lower() == "explanation"
 
 
-def _period(cell: Cell, caller: Caller) -> Cell:
+def _period(cell: WireCell, caller: Caller) -> WireCell:
     """The ledger reads a serial in the 1900 system."""
     if caller.date1904 and type(cell) is float and int(cell) in _SERIALS_1904:
         return float(to_serials(from_serials(np.array(cell), date1904=True)))

@@ -17,13 +17,13 @@ from anchored.excel.functions.date_arguments import dated
 from anchored.excel.functions.sets import NO_SET_GIVEN, sets_named
 from anchored.excel.wire import (
     NOT_AVAILABLE,
-    Cell,
     CellKind,
     Value,
+    WireCell,
     WireCells,
     block_of,
     is_omitted,
-    joined,
+    joined_blocks,
 )
 from anchored.panel.parse.cells import CellError
 from anchored.rule.estimate import Estimates, estimate
@@ -79,7 +79,7 @@ def anchored_explain(values: dict[str, Value], caller: Caller) -> Value:
         codes = np.where(fault == NO_FAULT, codes, len(words.texts) + fault)
     blocks = [_with_faults(arguments, _each_row(arguments, term)) for term in terms]
     blocks += [block_of(versions), block_of(Labels(codes, texts))]
-    table = joined(blocks, (arguments.size, len(blocks)))
+    table = joined_blocks(blocks, (arguments.size, len(blocks)))
     return table.transposed() if arguments.shape[0] == 1 < arguments.shape[1] else table
 
 
@@ -94,7 +94,7 @@ def _work(values: dict[str, Value], caller: Caller) -> _Worked:
     return _Worked(arguments, inputs, estimate(inputs, sets, chosen), sets, chosen)
 
 
-def _parse_sets(sets: list[ParameterSet], caller: Caller, cells: list[Cell]) -> Integers:
+def _parse_sets(sets: list[ParameterSet], caller: Caller, cells: list[WireCell]) -> Integers:
     """Each cell's position in `sets`, to which its set is added."""
     sets.clear()
     chosen = []

@@ -5,7 +5,14 @@ from anchored.base.errors import PanelError, ParameterError
 from anchored.excel.caller import Caller
 from anchored.excel.functions.date_arguments import check_not_the_clock
 from anchored.excel.functions.sets import NO_SET_GIVEN, sets_named
-from anchored.excel.wire import Value, WireCells, block_of, block_of_cells, joined, plain
+from anchored.excel.wire import (
+    Value,
+    WireCells,
+    block_of,
+    block_of_cells,
+    joined_blocks,
+    plain_cell,
+)
 from anchored.panel.known.as_of import resolve_as_of
 from anchored.panel.model import Origin
 from anchored.panel.read import read_panel
@@ -34,7 +41,7 @@ def anchored_publish(values: dict[str, Value], caller: Caller) -> Value:
     blocks = []
     for name, column in publication.columns.items():
         blocks += [block_of_cells(name), block_of(_with_serials(column, caller))]
-    return joined(blocks, (len(publication) + 1, len(publication.columns)))
+    return joined_blocks(blocks, (len(publication) + 1, len(publication.columns)))
 
 
 def anchored_params(values: dict[str, Value], caller: Caller) -> Value:
@@ -44,12 +51,12 @@ def anchored_params(values: dict[str, Value], caller: Caller) -> Value:
     described = [each.listing() for each in sets]
     names = block_of_cells(*described[0])
     columns = [block_of_cells(*each.values()) for each in described]
-    return joined([names, *columns], (len(described[0]), len(sets) + 1))
+    return joined_blocks([names, *columns], (len(described[0]), len(sets) + 1))
 
 
 def _filled(value: Value) -> tuple[float | str, ...]:
     """The cells of a setting. An error value is its text, which then names no set or field."""
-    rows = value.rows() if isinstance(value, WireCells) else [[plain(value)]]
+    rows = value.rows() if isinstance(value, WireCells) else [[plain_cell(value)]]
     return tuple(cell for row in rows for cell in row if cell is not None and str(cell).strip())
 
 

@@ -11,7 +11,7 @@ from anchored.sheets.theme import HEADER, KEY_COLUMNS, PALE_RED, RED, new_widths
 from anchored.xlsx.addresses import Area, Place, cell_name
 
 
-def dress(book: LiveBook, tables: Sequence[tuple[TableContent, list[str]]]) -> None:
+def dress_tables(book: LiveBook, tables: Sequence[tuple[TableContent, list[str]]]) -> None:
     """Each table comes with its headers in the order that the sheet has them."""
     for table, headers in tables:
         try:

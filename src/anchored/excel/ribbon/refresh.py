@@ -8,7 +8,7 @@ from typing import NamedTuple
 from anchored.base.columns import Column, Labels
 from anchored.base.errors import WorkbookError, quoted
 from anchored.excel.ribbon.carrying import LiveCarrier
-from anchored.excel.ribbon.formatting import dress
+from anchored.excel.ribbon.formatting import dress_tables
 from anchored.excel.ribbon.live import LiveBook
 from anchored.excel.ribbon.surroundings import LiveSurroundings
 from anchored.panel.settings.named_cells import Cell
@@ -65,7 +65,7 @@ def refresh(book: LiveBook, publication: Publication) -> str:
         LiveCarrier(book, carrying, surroundings, undo, afterwards).carry()
         headers = [_replace(book, table, before.get(table.slot), undo) for table in tables]
         undo.pop_all()
-        dress(book, list(zip(tables, headers, strict=True)))
+        dress_tables(book, list(zip(tables, headers, strict=True)))
     return changes
 
 

@@ -23,7 +23,9 @@ from anchored.xlsx.read.book import Book
 
 # A wheel carries the example model beside this module. A checkout keeps it in `workbooks/`.
 _PACKAGED = Path(__file__).with_name("model.xlsx")
-MODEL = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[4] / "workbooks" / "model.xlsx"
+EXAMPLE_MODEL = (
+    _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[4] / "workbooks" / "model.xlsx"
+)
 
 # A program's Excel runs all macros until it is told to obey the Trust Center
 # (Microsoft's VBA reference, Application.AutomationSecurity).
@@ -129,10 +131,10 @@ class Trial:
 
     def model(self) -> str:
         """The example workbook, calculated afresh, must show what it was saved with."""
-        copy = shutil.copyfile(MODEL, Path(self._folder, "Anchored model.xlsx"))
+        copy = shutil.copyfile(EXAMPLE_MODEL, Path(self._folder, "Anchored model.xlsx"))
         opened = LiveBook(self._app.books.open(str(copy)))
         self._app.api.CalculateFull()
-        saved = Book.open(MODEL)
+        saved = Book.open(EXAMPLE_MODEL)
         count = 0
         for sheet in saved.sheets:
             wanted = saved.cells(sheet).values(WHOLE_SHEET)
@@ -143,7 +145,7 @@ class Trial:
                 where = f" in {sheet.name}!{cell_name(row, column)}"
                 _matching("" if found is None else found, value, where)
             count += len(wanted)
-        return f"all {count} cells of {MODEL.name} are right"
+        return f"all {count} cells of {EXAMPLE_MODEL.name} are right"
 
     def _with_ledger(self, formula: str) -> str:
         if PROOF_LEDGER not in formula:

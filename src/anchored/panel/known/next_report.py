@@ -18,7 +18,7 @@ from anchored.panel.parse.period_places import (
     period_position,
 )
 from anchored.rule.sets.metric_names import usual_metric
-from anchored.rule.sets.scope import HALF, HORIZONS, LATER, NEXT, PAST, QUARTER, YEAR
+from anchored.rule.sets.scope import HALF_YEARLY, HORIZONS, LATER, NEXT, PAST, QUARTERLY, YEARLY
 
 # The next report's period ends within these many days of the moment.
 MAX_DAYS_AHEAD, MAX_DAYS_BEHIND = 100, 120
@@ -26,7 +26,7 @@ MAX_DAYS_AHEAD, MAX_DAYS_BEHIND = 100, 120
 CURRENT_DAYS = 60
 
 _ALWAYS, _NEVER = np.iinfo(np.int64).min + 1, np.iinfo(np.int64).max
-_LENGTHS = {3: QUARTER, 6: HALF, 12: YEAR}
+_LENGTHS = {3: QUARTERLY, 6: HALF_YEARLY, 12: YEARLY}
 _USUAL_DAYS_TO_REPORT = 30
 _MONTHS = 12 * 10_000
 
@@ -143,8 +143,8 @@ def _length(label: str) -> str:
     if position := period_position(label):
         return _LENGTHS[position.months or 3]
     if label.startswith(NEXT_YEAR):
-        return YEAR
-    return QUARTER if not label or label.startswith(NEXT_REPORT) else ""
+        return YEARLY
+    return QUARTERLY if not label or label.startswith(NEXT_REPORT) else ""
 
 
 def _last_day(position: PeriodPosition | None) -> date | None:

@@ -14,7 +14,7 @@ from anchored.sheets.theme import HEADER, TEXT
 from anchored.xlsx.addresses import MAX_COLUMNS, WHOLE_SHEET, Area, Spot
 from anchored.xlsx.edit.sheet.attachments import move_attachment, tidy_lists
 from anchored.xlsx.edit.sheet.comments import commented_cells, move_comments
-from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placed
+from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placements
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Style, Styles
 
@@ -39,9 +39,9 @@ class FileCarrier:
         self._column_styles = old.column_styles if old else {}
         self._odd_styles = old.odd_styles if old else {}
         self._ours = set(table.layouts(table.headers))
-        self._placed = {name: Placed({}, {}, {}) for name in sheets}
+        self._placed = {name: Placements({}, {}, {}) for name in sheets}
 
-    def carry(self, styles: Styles) -> dict[str, Placed]:
+    def carry(self, styles: Styles) -> dict[str, Placements]:
         """Gives what each sheet is to get besides our tables."""
         self._blank_the_columns()
         self._move_cells()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from anchored.publish import Publication
 from anchored.refresh.carrying.moves import KEPT, ON_PUBLICATION
-from anchored.refresh.contents import Contents, refreshed_contents
+from anchored.refresh.contents import RefreshContents, refreshed_contents
 from anchored.refresh.in_file.carrying import FileCarrier
 from anchored.refresh.in_file.stored_table import stored_tables
 from anchored.refresh.in_file.surroundings import FileSurroundings
@@ -17,7 +17,9 @@ from anchored.xlsx.formulas.book_formulas import BookFormulas
 from anchored.xlsx.read.book import Book
 
 
-def rewrite(formulas: BookFormulas, publication: Publication, inputs: Sequence[Place]) -> Contents:
+def rewrite(
+    formulas: BookFormulas, publication: Publication, inputs: Sequence[Place]
+) -> RefreshContents:
     """`inputs` keep their saved results, which the next refresh needs."""
     found = stored_tables(formulas.book)
     surroundings = FileSurroundings(formulas, found, inputs)
@@ -48,7 +50,7 @@ def _worksheet(formulas: BookFormulas, name: str) -> Worksheet:
 
 
 def _forget_stale_results(
-    formulas: BookFormulas, contents: Contents, inputs: Sequence[Place]
+    formulas: BookFormulas, contents: RefreshContents, inputs: Sequence[Place]
 ) -> None:
     rewritten = list(_rewritten(contents))
     if has_moved_formulas := formulas.loosen(rewritten):
@@ -58,7 +60,7 @@ def _forget_stale_results(
         formulas.editor.recalculate_on_load()
 
 
-def _rewritten(contents: Contents) -> Iterator[Place]:
+def _rewritten(contents: RefreshContents) -> Iterator[Place]:
     tables, _, carrying = contents
     for table in tables:
         yield from (Place(table.slot.sheet, area) for area in (table.old_area, table.area) if area)

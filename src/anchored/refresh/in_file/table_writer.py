@@ -15,7 +15,7 @@ from anchored.sheets.theme import (
 )
 from anchored.xlsx.addresses import MAX_ROWS
 from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn, one_row
-from anchored.xlsx.edit.sheet.loose_cells import Placed
+from anchored.xlsx.edit.sheet.loose_cells import Placements
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.edit.styles import Styles
 from anchored.xlsx.edit.table_part import add_table, shape_table
@@ -25,7 +25,7 @@ def write_tables(
     sheet: Worksheet,
     styles: Styles,
     tables: Sequence[tuple[TableContent, StoredTable | None]],
-    placed: Placed,
+    placed: Placements,
     date1904: bool,
 ) -> None:
     """Each table comes with the one that it replaces."""

@@ -15,7 +15,7 @@ from anchored.xlsx.serials import to_serials
 BOOLEANS = ("FALSE", "TRUE")
 
 
-def cells_of(page: Page) -> Iterator[tuple[int, int, PageCells]]:
+def cells_on_page(page: Page) -> Iterator[tuple[int, int, PageCells]]:
     """Each cell or column of cells on a page, after the row and the column where it begins."""
     for top, band in page.bands.items():
         for column, cells in enumerate(band, 1):
@@ -48,7 +48,7 @@ class SheetValues(NamedTuple):
         """Down to its last value. The results of formulas are left out."""
         runs = [
             (top - 1, column - 1, cls.of_column(cells.values))
-            for top, column, cells in cells_of(page)
+            for top, column, cells in cells_on_page(page)
             if cells.formula is None
         ]
         values = cls.blank(max(top + len(run.number) for top, _, run in runs), len(page.widths))

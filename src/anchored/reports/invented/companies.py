@@ -10,7 +10,7 @@ from typing import NamedTuple
 SAMPLE_AS_OF = datetime(2026, 4, 15)
 SAMPLE_NOTICE = "Synthetic sample: every company and every figure is invented."
 SEASON = "2026Q1"
-DECIMALS = {"eps": 2, "revenue": 1}
+METRIC_DECIMALS = {"eps": 2, "revenue": 1}
 
 _PAST = list(product(range(2019, 2026), (1, 2, 3, 4)))
 _STARTS = ("AL", "BREN", "COR", "DEL", "FEN", "GAL", "HAL", "JOR", "KEL", "LUN", "MAR", "NOR")
@@ -20,15 +20,15 @@ TICKERS = [start + _ENDS[(at + turn) % 5] for turn in range(5) for at, start in 
 _REVENUE_SHARE = 0.28
 
 # Each value with the moment from which it stood, the oldest first.
-Values = list[tuple[datetime, float]]
+DatedValues = list[tuple[datetime, float]]
 
 
 class Figures(NamedTuple):
     """One metric of one quarter."""
 
-    consensus: Values
-    model: Values
-    actual: Values
+    consensus: DatedValues
+    model: DatedValues
+    actual: DatedValues
 
 
 class Quarter(NamedTuple):
@@ -91,7 +91,7 @@ _NEWLY_LISTED = "Software"
 _REVISED = (92, 74, 58, 44, 23, 16, 6)
 
 
-def latest(values: Values, before: datetime) -> float | None:
+def latest(values: DatedValues, before: datetime) -> float | None:
     return next((value for moment, value in reversed(values) if moment < before), None)
 
 
@@ -142,7 +142,7 @@ def _past_quarter(
         street = level * (1 + random.gauss(0, spread))
 
         def value(days_before: int, surprise: float) -> tuple[datetime, float]:
-            figure = round(street + abs(street) * surprise, DECIMALS[metric])
+            figure = round(street + abs(street) * surprise, METRIC_DECIMALS[metric])
             return day - timedelta(days_before), figure
 
         # The model sees this part of the surprise, through noise of its own.
@@ -167,10 +167,10 @@ def _open_quarter(random: Random, covered: _Covered, number: int, size: float) -
         street, gap = street * size, (model - street) * size * conviction
 
         def value(days_ago: int, figure: float) -> tuple[datetime, float]:
-            return SAMPLE_AS_OF - timedelta(days_ago), round(figure, DECIMALS[metric])
+            return SAMPLE_AS_OF - timedelta(days_ago), round(figure, METRIC_DECIMALS[metric])
 
         moved = abs(street) * covered.drift * share * conviction
-        actual = round(street + 0.8 * gap, DECIMALS[metric])
+        actual = round(street + 0.8 * gap, METRIC_DECIMALS[metric])
         return Figures(
             consensus=[
                 value(ago, street - moved * part)

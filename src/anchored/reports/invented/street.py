@@ -6,7 +6,7 @@ from datetime import datetime
 from io import StringIO
 
 from anchored.reports.invented.companies import (
-    DECIMALS,
+    METRIC_DECIMALS,
     SAMPLE_NOTICE,
     Company,
     covered_companies,
@@ -51,7 +51,7 @@ def _street(company: Company, morning: datetime) -> Iterator[Sequence[object]]:
         yield company.ticker, f"FY{quarter.period}", quarter.end.date(), day, *values
     eps, revenue = (
         round(sum(latest(e.figures[name].consensus, morning) or 0 for e in company.open), decimals)
-        for name, decimals in DECIMALS.items()
+        for name, decimals in METRIC_DECIMALS.items()
     )
     last = company.open[-1]
     yield company.ticker, f"FY{last.year}", last.end.date(), None, eps, None, revenue, None

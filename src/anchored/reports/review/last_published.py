@@ -17,7 +17,7 @@ from anchored.base.columns import (
     Table,
     stacked,
 )
-from anchored.ledger.publications import PUBLICATION
+from anchored.ledger.publications import PUBLISHED_ROWS
 from anchored.panel.known.as_of import on_clock
 from anchored.panel.model import Panel, Source
 from anchored.panel.recorded.as_observations import LEDGER_KEY
@@ -52,12 +52,12 @@ def last_published(
     found = [_NO_ROWS]
     for record, withdrawn in _newest_first(records):
         progress.report(f"Reading record {record.number:,}")
-        table: dict[str, Any] = database.table(PUBLICATION, record.number, ["key"])
+        table: dict[str, Any] = database.table(PUBLISHED_ROWS, record.number, ["key"])
         event = event_of[table["key"]]
         rows = np.flatnonzero(_stood_at(awaited[event], record, withdrawn))
         if not len(rows):
             continue
-        table = dict[str, Any](database.table(PUBLICATION, record.number))
+        table = dict[str, Any](database.table(PUBLISHED_ROWS, record.number))
         # Rows that were apart then may be one period now. The fullest is the one to score.
         rows = rows[np.lexsort((np.isnan(table["consensus"][rows]), ~table["eligible"][rows]))]
         rows = rows[np.unique(event[rows], return_index=True)[1]]

@@ -22,7 +22,7 @@ from anchored.rule.posterior.past import WeighedSurprises, surprise_sign, weigh
 from anchored.rule.posterior.update import prior_of
 from anchored.rule.sets.parameters import ParameterSet
 
-MIN_EVENTS = 40
+_MIN_EVENTS = 40
 # More would only slow the search. The range's widths are then set on all events.
 MAX_EVENTS_SEARCHED = 15_000
 # The starting widths count as this many events.
@@ -73,7 +73,7 @@ def fit_posterior(
     with np.errstate(all="ignore"):
         outcome = events.actual - prior.consensus
         rows = np.flatnonzero(np.isfinite(outcome / prior.consensus))
-    if np.count_nonzero(outcome[rows]) < MIN_EVENTS:
+    if np.count_nonzero(outcome[rows]) < _MIN_EVENTS:
         return start
 
     def sample_of(rows: Integers) -> _Sample:

@@ -13,16 +13,28 @@ from anchored.research.fitting.training import on_another_basis
 from anchored.research.history.events import Events
 from anchored.research.history.units import check_units, describe_other_units, in_another_unit
 from anchored.rule.sets.parameters import ParameterSet, metric_name
-from anchored.rule.sets.scope import HALF, LATER, NEXT, PERIODS, QUARTER, YEAR, Scope, ScopeFacts
+from anchored.rule.sets.scope import (
+    HALF_YEARLY,
+    LATER,
+    NEXT,
+    PERIODS,
+    QUARTERLY,
+    YEARLY,
+    Scope,
+    ScopeFacts,
+)
 
-HORIZONS = (NEXT, LATER)
+FITTED_HORIZONS = (NEXT, LATER)
 # Days before the announcement, spread over the time in which a period is not yet the next.
-_LATER_LEADS = {YEAR: (180, 360, 540, 720), HALF: (210, 390, 570)}
+_LATER_LEADS = {YEARLY: (180, 360, 540, 720), HALF_YEARLY: (210, 390, 570)}
 _LATER_QUARTER_LEADS = (120, 210, 300, 390)
 
 
 def asked_scope(period: str | None, horizon: str | None, model_kind: str | None) -> Scope:
-    for name, given, choices in (("period", period, PERIODS), ("horizon", horizon, HORIZONS)):
+    for name, given, choices in (
+        ("period", period, PERIODS),
+        ("horizon", horizon, FITTED_HORIZONS),
+    ):
         if given is not None:
             check_choice(name, given, choices, ParameterError)
     return Scope(period=period, horizon=horizon, model=model_kind and metric_name(model_kind))
@@ -58,15 +70,15 @@ def choose_events(
 
 def _scope_of(facts: ScopeFacts, asked: Scope) -> Scope:
     """What was asked for. Failing that, quarters, and whatever most of the events are."""
-    has_quarters = _is(facts.period, QUARTER).sum() >= FEWEST_EVENTS
-    period = asked.period or (QUARTER if has_quarters else _commonest(facts.period))
+    has_quarters = _is(facts.period, QUARTERLY).sum() >= FEWEST_EVENTS
+    period = asked.period or (QUARTERLY if has_quarters else _commonest(facts.period))
     facts = facts.take(_is(facts.period, period))
     horizon = asked.horizon or _commonest(facts.horizon)
     facts = facts.take(_is(facts.horizon, horizon))
     furthest = np.fmax.reduce(facts.days_ahead, initial=0)
     return Scope(
         period=period,
-        horizon=horizon if horizon in HORIZONS else None,
+        horizon=horizon if horizon in FITTED_HORIZONS else None,
         max_days_ahead=float(math.ceil(furthest)) if horizon == LATER and furthest else None,
         model=asked.model or _commonest(facts.model[facts.model.where(bool)]),
     )

@@ -10,11 +10,11 @@ from anchored.research.forecast.method import Made, Request
 
 def model_card(kind: str, request: Request, made: Made, forecasts: int) -> str:
     panel, facts = request.panel, request.facts
-    files = ", ".join(plain(each.without_folder) for each in panel.origins)
+    files = ", ".join(escaped(each.without_folder) for each in panel.origins)
     specification = {
         "Made by": f"Anchored {__version__}",
         "Data": f"{files}: {len(panel):,} observations",
-        **({"Facts": plain(facts.origin.without_folder)} if facts else {}),
+        **({"Facts": escaped(facts.origin.without_folder)} if facts else {}),
         "Forecasts": f"{forecasts:,}, from {day_text(request.start)} on",
         "Kind of model": f"`{kind}`",
         **made.specification,
@@ -26,7 +26,7 @@ def model_card(kind: str, request: Request, made: Made, forecasts: int) -> str:
         *made.sections,
     ]
     if made.notes:
-        blocks += ["## Left out", "\n".join(f"- {plain(note)}" for note in made.notes)]
+        blocks += ["## Left out", "\n".join(f"- {escaped(note)}" for note in made.notes)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -36,6 +36,6 @@ def markdown_table(rows: Sequence[Mapping[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def plain(text: str) -> str:
+def escaped(text: str) -> str:
     """A user's text, so that no viewer takes it for a link, a tag or a table's edge."""
     return re.sub(r"[\\`*\[\]<>|&]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))

@@ -11,7 +11,7 @@ from anchored.research.forecast.history import Answers, History
 from anchored.research.forecast.model_rows import ModelRows
 from anchored.research.history.facts import Facts
 
-ROLLING, EXPANDING = WINDOWS = ("rolling", "expanding")
+ROLLING, EXPANDING = WINDOW_KINDS = ("rolling", "expanding")
 # The length of the rolling window.
 TRAINING_YEARS = 10
 FIRST_REPORTED, AUDITED = TARGETS = ("first-reported", "audited")

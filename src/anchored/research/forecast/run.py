@@ -21,7 +21,7 @@ from anchored.research.forecast.method import (
     FIRST_REPORTED,
     ROLLING,
     TARGETS,
-    WINDOWS,
+    WINDOW_KINDS,
     Method,
     Request,
 )
@@ -110,7 +110,7 @@ def forecast(
     the "first-reported" or the "audited" actual.
     """
     check_choice("method", method, METHODS)
-    check_choice("window", window, WINDOWS)
+    check_choice("window", window, WINDOW_KINDS)
     check_choice("target", target, TARGETS)
     given = {"facts": facts is not None, "window": window != ROLLING, "target": target == AUDITED}
     for name in _TRAINING_OPTIONS:

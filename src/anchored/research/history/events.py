@@ -136,11 +136,11 @@ def read_events(
             past=track_record(panel, key, as_of).past,
         )
 
-    events: Events = end_to_end([at(lead) for lead in leads_of(lead_days)])
+    events: Events = join_parts([at(lead) for lead in leads_of(lead_days)])
     return events
 
 
-def end_to_end(parts: Sequence[Any]) -> Any:
+def join_parts(parts: Sequence[Any]) -> Any:
     """Events or outcomes of one panel, joined field by field, down to their columns."""
     first = parts[0]
     if len(parts) == 1:
@@ -149,7 +149,7 @@ def end_to_end(parts: Sequence[Any]) -> Any:
         return Labels.join(parts)
     if isinstance(first, Events | tuple):
         fields = (vars(each).values() if isinstance(each, Events) else each for each in parts)
-        return type(first)(*map(end_to_end, zip(*fields, strict=True)))
+        return type(first)(*map(join_parts, zip(*fields, strict=True)))
     if first.ndim == 2:  # Past reports, of which an earlier read may have fewer.
         width = max(each.shape[1] for each in parts)
         parts = [

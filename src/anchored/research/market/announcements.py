@@ -17,7 +17,7 @@ _THIRDS = ("low", "middle", "high")
 _Result = TypeVar("_Result")
 
 
-class Sample(NamedTuple):
+class Announcements(NamedTuple):
     """One entry an announcement. The surprises and the gap are annualised, and over price."""
 
     stock_return: Floats
@@ -27,8 +27,8 @@ class Sample(NamedTuple):
     firm: Integers
     quarter: Integers
 
-    def take(self, rows: Flags) -> "Sample":
-        return Sample._make(np.asarray(values)[rows] for values in self)
+    def take(self, rows: Flags) -> "Announcements":
+        return Announcements._make(np.asarray(values)[rows] for values in self)
 
     def kept_for_returns(self, trim: float) -> Flags:
         return self._inside_tails(

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from anchored.base import progress
 from anchored.base.columns import Flags, Floats, Integers
-from anchored.research.market.announcements import Sample, by_group
+from anchored.research.market.announcements import Announcements, by_group
 from anchored.research.market.daily import EventDays
 from anchored.research.stats.ranks import rank_among, rows_of_each
 
@@ -80,7 +80,7 @@ class _Clusters(NamedTuple):
 
 
 def drift_test(
-    days: EventDays, sample: Sample, has_gap: Flags, facts: Mapping[str, Floats]
+    days: EventDays, sample: Announcements, has_gap: Flags, facts: Mapping[str, Floats]
 ) -> DriftTest:
     """`facts` holds, for each fact to group by, its value at each announcement."""
     tested = np.flatnonzero(has_gap)

@@ -23,10 +23,10 @@ _RETURNS = {
 
 
 def summary(test: "MarketTest") -> list[str]:
-    return [verdict(test), *([drift_verdict(test.drift.overall)] if test.drift else [])]
+    return [weight_verdict(test), *([drift_verdict(test.drift.overall)] if test.drift else [])]
 
 
-def verdict(test: "MarketTest") -> str:
+def weight_verdict(test: "MarketTest") -> str:
     weight, corrected = test.overall.weight_on_consensus, test.overall.corrected_weight
     if weight.not_identified:
         return f"The market's weight on consensus is not identified: {weight.not_identified}."

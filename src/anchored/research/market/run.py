@@ -18,12 +18,12 @@ from anchored.research.history.pricing import MAX_AGE_DAYS, MAX_PRICE_AGE_DAYS, 
 from anchored.research.history.series import periods_per_year
 from anchored.research.history.units import check_units, in_another_unit
 from anchored.research.history.unusable import sift
-from anchored.research.market.announcements import Sample, by_group, ranks_of
+from anchored.research.market.announcements import Announcements, by_group, ranks_of
 from anchored.research.market.daily import read_daily
 from anchored.research.market.drift import drift_test
 from anchored.research.market.result import MarketTest
 from anchored.research.market.returns import read_returns
-from anchored.research.market.weights import MIN_EVENTS, Weights, interact, weigh
+from anchored.research.market.weights import MIN_TESTED, Weights, interact, weights_of
 from anchored.research.scoring.walk_forward import frozen
 from anchored.rule.sets.catalog import SetNames, choose_sets
 from anchored.rule.sets.parameters import ParameterSet, metric_name
@@ -88,9 +88,9 @@ def market_test(
     causes["overflow"] = ~_in_range([stock_return, *surprises])
     usable, counts = sift(np.ones(len(events), np.bool_), causes)
     left_out = {cause: count for cause, count in counts.items() if count}
-    if usable.sum() < MIN_EVENTS:
+    if usable.sum() < MIN_TESTED:
         raise PanelError(
-            f"The market test needs {MIN_EVENTS} events, and {usable.sum():,} of {len(events):,} "
+            f"The market test needs {MIN_TESTED} events, and {usable.sum():,} of {len(events):,} "
             f"reported periods can be used. Left out: {describe_refusals(left_out) or 'none'}."
         )
 
@@ -102,7 +102,7 @@ def market_test(
     }
 
     def trimmed(rows: Flags | bool = True) -> Weights:
-        return weigh(sample.take(rows & kept), sample.take(rows & calibrating))
+        return weights_of(sample.take(rows & kept), sample.take(rows & calibrating))
 
     return MarketTest(
         metric=tested,
@@ -113,7 +113,7 @@ def market_test(
         lead_days=lead_days,
         left_out=left_out | {"trimmed": int((~kept).sum())},
         overall=trimmed(),
-        untrimmed=weigh(sample, sample),
+        untrimmed=weights_of(sample, sample),
         by=by_group(values, usable, everything.quarter, trimmed),
         interactions={
             name: interact(sample.take(kept), ranks[kept])
@@ -185,10 +185,10 @@ def _in_range(columns: list[Floats]) -> Flags:
     return np.asarray(np.abs(columns).max(axis=0) < 1e100)
 
 
-def _sample(events: Events, forecast: Floats, size: Floats, stock_return: Floats) -> Sample:
+def _sample(events: Events, forecast: Floats, size: Floats, stock_return: Floats) -> Announcements:
     with np.errstate(all="ignore"):
         scale = periods_per_year(events) / size
-        return Sample(
+        return Announcements(
             stock_return=stock_return,
             consensus_surprise=(events.actual - events.inputs.consensus) * scale,
             forecast_surprise=(events.actual - forecast) * scale,

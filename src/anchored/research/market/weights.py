@@ -14,10 +14,10 @@ from scipy.special import stdtrit
 
 from anchored.base.columns import Floats, Integers
 from anchored.research.history.events import count_firms
-from anchored.research.market.announcements import Sample
+from anchored.research.market.announcements import Announcements
 from anchored.research.stats.clustered import Regression, least_squares, with_constant
 
-MIN_EVENTS = 30
+MIN_TESTED = 30
 # A weight lies between 0 and 1 if the market mixes the two at all.
 WIDEST_INTERVAL = 2
 
@@ -40,7 +40,7 @@ class Weight:
 
 # What is left where the events are too few for a regression.
 _NO_SLOPE = Slope()
-_TOO_FEW = Weight(not_identified=f"there are fewer than {MIN_EVENTS} events")
+_TOO_FEW = Weight(not_identified=f"there are fewer than {MIN_TESTED} events")
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,9 @@ class _Fits(NamedTuple):
     by_firm: Regression
 
 
-def interact(priced: Sample, rank: Floats) -> Interaction:
+def interact(priced: Announcements, rank: Floats) -> Interaction:
     priced, rank = priced.take(~np.isnan(rank)), rank[~np.isnan(rank)]
-    if len(rank) < MIN_EVENTS:
+    if len(rank) < MIN_TESTED:
         return Interaction(len(rank))
     surprise, gap = priced.forecast_surprise, priced.gap
     design = with_constant(surprise, gap, surprise * rank, gap * rank, rank)
@@ -107,17 +107,17 @@ def interact(priced: Sample, rank: Floats) -> Interaction:
     )
 
 
-def weigh(priced: Sample, calibrating: Sample) -> Weights:
+def weights_of(priced: Announcements, calibrating: Announcements) -> Weights:
     """Returns are regressed on `priced`, and consensus' errors on `calibrating`."""
     counts = Weights(
         events=len(priced.firm),
         firms=count_firms(priced.firm),
         quarters=len(np.unique(priced.quarter)),
     )
-    if min(len(priced.firm), len(calibrating.firm)) < MIN_EVENTS:
+    if min(len(priced.firm), len(calibrating.firm)) < MIN_TESTED:
         return counts
 
-    def slope(sample: Sample, target: Floats, column: Floats) -> Slope:
+    def slope(sample: Announcements, target: Floats, column: Floats) -> Slope:
         return _slope(least_squares(target, with_constant(column), sample.firm, sample.quarter), 1)
 
     returns, design = priced.stock_return, with_constant(priced.forecast_surprise, priced.gap)
@@ -152,7 +152,7 @@ def _weight(joint: _Fits, slopes: Floats) -> Weight:
     )
 
 
-def _corrected(priced: Sample, calibrating: Sample) -> Weight:
+def _corrected(priced: Announcements, calibrating: Announcements) -> Weight:
     """A forecast that over-corrects makes the market look closer to consensus than it is.
 
     With the calibration slope `s`, the corrected weight is `1 - (1 - w) / s`, or `(s - 1 + w) / s`.

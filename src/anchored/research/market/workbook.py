@@ -13,7 +13,7 @@ from anchored.research.market.drift_report import DRIFT_SPECIFICATION, longest_s
 from anchored.research.market.report import describe_scope, report_tables, specification, summary
 from anchored.research.market.result import FORMAT, MarketTest
 from anchored.sheets import theme
-from anchored.sheets.charts import Chart, Series
+from anchored.sheets.charts import Chart, ChartSeries
 from anchored.sheets.pages import (
     LABEL,
     NOTE,
@@ -101,4 +101,4 @@ def _quintile_chart(test: DriftTest, table: Placed) -> Chart:
     quintiles = table._replace(rows=QUINTILES)
     span = span_name(longest_span_after(test.overall))
     title = f"Return by quintile of the gap, {span.lower()}"
-    return Chart(title, quintiles.column("Quintile"), [Series(span, quintiles.column(span))])
+    return Chart(title, quintiles.column("Quintile"), [ChartSeries(span, quintiles.column(span))])

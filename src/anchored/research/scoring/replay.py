@@ -12,7 +12,7 @@ from anchored.base.errors import PanelError
 from anchored.base.wording import counted, option
 from anchored.panel.model import Panel
 from anchored.research.fitting.coefficients import MIN_EVENTS, MIN_FIRMS
-from anchored.research.history.events import Events, end_of, end_to_end, read_events
+from anchored.research.history.events import Events, end_of, join_parts, read_events
 from anchored.research.history.series import periods_per_year, random_walk
 from anchored.research.history.units import check_units, describe_other_units, in_another_unit
 from anchored.research.history.unusable import (
@@ -95,7 +95,7 @@ def replay(
         has_both = np.isfinite(events.inputs.model + events.inputs.consensus)
         could_be_anchored |= bool((wanted & has_both).any())
 
-    outcomes, other_unit = end_to_end(parts), end_to_end(left_out)
+    outcomes, other_unit = join_parts(parts), join_parts(left_out)
     coverage = Coverage(
         reported=len(outcomes.key) + in_training + len(other_unit),
         in_training_window=in_training,
@@ -125,7 +125,7 @@ def replay(
         notes += describe_gaps(panel, events)
     notes += describe_other_units(other_unit)
     in_use = tuple(each for each in sets if each.version in used)
-    return Replay(end_to_end(kept), outcomes, coverage, in_use, refits, alone, notes)
+    return Replay(join_parts(kept), outcomes, coverage, in_use, refits, alone, notes)
 
 
 def _causes(

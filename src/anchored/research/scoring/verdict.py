@@ -14,9 +14,9 @@ from anchored.research.measures import abs_surprise_errors, superiority
 from anchored.research.scoring.outcomes import Outcomes
 from anchored.research.stats.clustered import Mean, clustered_mean
 
-MIN_EVENTS = 30
+MIN_JUDGED = 30
 # With fewer firms, quarters or years than this, an error that is clustered by them is mostly noise.
-MIN_FIRMS = 10
+FIRMS_TO_JUDGE = 10
 FEW_CLUSTERS = 8
 # The forecasts that can get a verdict, the foremost first: what each is called, and its rivals.
 JUDGED = {
@@ -71,7 +71,7 @@ def judge(outcomes: Outcomes, levels: Mapping[str, Floats], judged: str) -> Verd
     if not gains:
         finding = "Too few events to judge."
         needs = (
-            f"A verdict needs {MIN_EVENTS} events from {MIN_FIRMS} firms, and this has "
+            f"A verdict needs {MIN_JUDGED} events from {FIRMS_TO_JUDGE} firms, and this has "
             f"{len(firms):,} from {len(np.unique(firms)):,}."
         )
         return Verdict("too_few_events", finding, f"{finding} {needs}", {})
@@ -92,7 +92,7 @@ def judge(outcomes: Outcomes, levels: Mapping[str, Floats], judged: str) -> Verd
 
 def gain_of(differences: Floats, firm: Integers, announced: Moments) -> Gain | None:
     """The mean of a rival's errors less a forecast's. None where they are too few to judge."""
-    if len(firm) < MIN_EVENTS or len(np.unique(firm)) < MIN_FIRMS:
+    if len(firm) < MIN_JUDGED or len(np.unique(firm)) < FIRMS_TO_JUDGE:
         return None
     quarter = quarter_of(announced)
     season = quarter if len(np.unique(quarter)) >= FEW_CLUSTERS else np.zeros_like(quarter)

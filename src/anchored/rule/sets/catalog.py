@@ -31,7 +31,7 @@ _PACKAGED = Path(__file__).with_name("shipped")
 SHIPPED_FOLDER = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "params"
 
 
-class Entry(NamedTuple):
+class CatalogEntry(NamedTuple):
     """A file in one of the folders of sets. `place` is shipped, user or team."""
 
     place: str
@@ -51,7 +51,7 @@ def team_folder() -> Path | None:
     return Path(name) if name else None
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CatalogEntry]:
     found = list(_shipped_entries())
     for place, folder in {"user": user_folder(), "team": team_folder()}.items():
         for path in sorted(folder.glob("*.toml")) if folder else []:
@@ -59,7 +59,7 @@ def entries() -> list[Entry]:
                 version = _read_document(path).get("version", path.stem)
             except ParameterError:
                 version = path.stem  # A broken file troubles only those who ask for it.
-            found.append(Entry(place, path, str(version)))
+            found.append(CatalogEntry(place, path, str(version)))
     return found
 
 
@@ -82,7 +82,7 @@ def _load_each(names: Iterable[SetName]) -> Iterator[ParameterSet]:
         yield loaded
 
 
-def _look_up(version_or_path: SetName, known: list[Entry]) -> ParameterSet:
+def _look_up(version_or_path: SetName, known: list[CatalogEntry]) -> ParameterSet:
     if isinstance(version_or_path, ParameterSet):
         return check_version_unchanged(version_or_path, "The set given", known)
     if not isinstance(version_or_path, str | os.PathLike):
@@ -95,7 +95,7 @@ def _look_up(version_or_path: SetName, known: list[Entry]) -> ParameterSet:
     return found
 
 
-def find_version(version: str, known: list[Entry] | None = None) -> ParameterSet | None:
+def find_version(version: str, known: list[CatalogEntry] | None = None) -> ParameterSet | None:
     """The known set of this version, if there is one. Its copies must all agree."""
     copies = [entry for entry in known or entries() if entry.version.lower() == version.lower()]
     if not copies:
@@ -107,7 +107,7 @@ def find_version(version: str, known: list[Entry] | None = None) -> ParameterSet
 
 
 def check_version_unchanged(
-    candidate: ParameterSet, origin: str, known: list[Entry]
+    candidate: ParameterSet, origin: str, known: list[CatalogEntry]
 ) -> ParameterSet:
     if (found := find_version(candidate.version, known)) is not None:
         _check_same(candidate, origin, found, "the known set")
@@ -169,9 +169,11 @@ def _unknown_version(name: str) -> str:
 
 
 @cache
-def _shipped_entries() -> list[Entry]:
+def _shipped_entries() -> list[CatalogEntry]:
     """A shipped file is named after its version, and never changes."""
-    return [Entry("shipped", path, path.stem) for path in sorted(SHIPPED_FOLDER.glob("*.toml"))]
+    return [
+        CatalogEntry("shipped", path, path.stem) for path in sorted(SHIPPED_FOLDER.glob("*.toml"))
+    ]
 
 
 @cache

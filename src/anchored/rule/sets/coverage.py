@@ -11,7 +11,7 @@ from anchored.base.columns import Flags, Integers, Labels
 from anchored.base.errors import ParameterError
 from anchored.rule.sets.metric_names import ADJUSTED, usual_metric
 from anchored.rule.sets.parameters import NO_SET, ParameterSet
-from anchored.rule.sets.scope import LATER, NEXT, PAST, PERIOD_WORDS, QUARTER, Scope, ScopeFacts
+from anchored.rule.sets.scope import LATER, NEXT, PAST, PERIOD_WORDS, QUARTERLY, Scope, ScopeFacts
 
 NO_METRIC = "the row names no metric; name one, or choose a single set"
 
@@ -137,7 +137,7 @@ def _outside(part: str, facts: ScopeFacts, row: int, nearest: ParameterSet) -> s
         return f"{nearest.version} needs to know the period; write it as 2026Q1 or as its last day"
     if horizon == PAST:
         return f"the period is past, and {nearest.version} is for reports to come; add its actual"
-    flags = f" --period {period}" * (period != QUARTER) + f" --horizon {horizon}" * (
+    flags = f" --period {period}" * (period != QUARTERLY) + f" --horizon {horizon}" * (
         horizon != NEXT
     )
     return f"{_covers_only(part, facts, row, nearest)}; fit a set with: anchored fit{flags}"

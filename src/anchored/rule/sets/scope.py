@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from anchored.base.columns import Flags, Floats, Integers, Labels
 
-QUARTER, HALF, YEAR = PERIODS = ("quarter", "half", "year")
-PERIOD_WORDS = {QUARTER: "quarter", HALF: "half-year", YEAR: "year", None: "period"}
+QUARTERLY, HALF_YEARLY, YEARLY = PERIODS = ("quarter", "half", "year")
+PERIOD_WORDS = {QUARTERLY: "quarter", HALF_YEARLY: "half-year", YEARLY: "year", None: "period"}
 # A set covers the next report or later ones. No set with a horizon covers a period that is past.
 NEXT, LATER, PAST = HORIZONS = ("next", "later", "past")
 # The kind of any model that a user brings.

@@ -12,7 +12,7 @@ _YEAR_END = re.compile(
 )
 
 
-class Notes:
+class NotesAbove:
     def __init__(self, line: Line) -> None:
         self._line, header = line, line.header
         self._titles = _cells(line, range(1, min(header.bottom, 12) + 1))

@@ -11,7 +11,7 @@ from anchored.panel.layouts.across.choose import Series
 from anchored.panel.layouts.across.faults import drop_faults, relabel_halves
 from anchored.panel.layouts.across.header.columns import Period
 from anchored.panel.layouts.across.lines import Entry
-from anchored.panel.layouts.across.notes import Notes
+from anchored.panel.layouts.across.notes import NotesAbove
 from anchored.panel.layouts.across.reported_periods import Status, statuses
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import LIVE, Origin, Reading
@@ -30,11 +30,11 @@ class _Figure(NamedTuple):
     entry: Entry
 
 
-def metric_title(metric: str) -> str:
+def metric_in_words(metric: str) -> str:
     return "EPS" if metric == "eps" else metric
 
 
-def tables_of(
+def tables_by_sheet(
     every: list[Series], subject: str, source: str, reading: Reading
 ) -> list[Observations]:
     """One for each sheet. `source` is whose the estimates are."""
@@ -50,7 +50,7 @@ def tables_of(
     reading = reading._replace(assumed=tuple(assumed))
 
     line = (revenue or every[-1]).lines[0]
-    notes, options = Notes(line), line.sheet.book.options
+    notes, options = NotesAbove(line), line.sheet.book.options
     scale = SCALES.get(options.units or "") or (notes.scale() if revenue else None)
     currency = options.currency or notes.currency(subject)
     return [
@@ -122,7 +122,7 @@ def _further(
 
 def _rows_read(series: Series) -> str:
     used = dict.fromkeys(each.line for each in series.entries.values())
-    name = _BASES[series.basis] + metric_title(series.metric)
+    name = _BASES[series.basis] + metric_in_words(series.metric)
     rows = " and ".join(str(each) for each in series.lines if each in used)
     return f"{name[0].upper()}{name[1:]} is read from {rows}."
 

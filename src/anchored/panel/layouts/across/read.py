@@ -10,7 +10,7 @@ from anchored.panel.choices.options import ReadOptions
 from anchored.panel.layouts.across.choose import Choice, Series, choose_eps, choose_revenue
 from anchored.panel.layouts.across.lines import Line
 from anchored.panel.layouts.across.model_book import ModelBook
-from anchored.panel.layouts.across.observations import metric_title, tables_of
+from anchored.panel.layouts.across.observations import metric_in_words, tables_by_sheet
 from anchored.panel.layouts.across.search import candidate_lines, picked_line
 from anchored.panel.layouts.across.subject import subject_in_name, subject_in_titles
 from anchored.panel.layouts.declared import (
@@ -57,7 +57,7 @@ def across_tables(path: Path, options: ReadOptions, opened: Book | None) -> list
         reading = reading._replace(
             assumed=(f"The figures are taken as {named}, by the file's name.",)
         )
-    return tables_of(every, subject, options.source or named or "model", reading)
+    return tables_by_sheet(every, subject, options.source or named or "model", reading)
 
 
 def _vendor_and_subject(book: ModelBook, layout: str | None) -> tuple[DeclaredLayout | None, str]:
@@ -127,7 +127,7 @@ def _chosen_series(
 
 
 def _doubt(metric: str, choice: Choice, lines: list[Line]) -> str:
-    name = metric_title(metric)
+    name = metric_in_words(metric)
     empty = [line for each in choice.series for line in each.lines] or lines
     if choice.rivals:
         which = f"A further {name}" if choice.series else name[0].upper() + name[1:]

@@ -10,7 +10,7 @@ from anchored.reports.audit.appearance.stored_sheet import StoredSheet
 from anchored.reports.audit.appearance.styles import BookStyles, CellStyle, has_other_script
 from anchored.reports.audit.checking.differences import CellDifference, Difference
 from anchored.reports.audit.checking.stored_formulas import parse_formula
-from anchored.reports.audit.sheet_values import cells_of
+from anchored.reports.audit.sheet_values import cells_on_page
 from anchored.sheets.pages import Look, Page
 from anchored.xlsx.addresses import parse_area
 from anchored.xlsx.read.scan import SheetCells
@@ -52,7 +52,7 @@ def _looks_at(page: Page, row: Integers, column: Integers) -> tuple[list[Look], 
     looks: dict[Look, int] = {}
     # The last row and column stand for all that lies beyond the page.
     grid = np.full((page.next_row + 1, len(page.widths) + 2), _NO_LOOK, np.int16)
-    for top, at, cells in cells_of(page):
+    for top, at, cells in cells_on_page(page):
         grid[top : top + len(cells.values), at] = looks.setdefault(cells.look, len(looks))
     height, width = grid.shape
     return list(looks), grid[np.minimum(row, height - 1), np.minimum(column, width - 1)]

@@ -9,7 +9,7 @@ from anchored.reports.audit.appearance.stored_sheet import StoredSheet
 from anchored.reports.audit.appearance.styles import BookStyles
 from anchored.reports.audit.checking.differences import Difference, runs_alike
 from anchored.reports.audit.pages.looks import longest
-from anchored.reports.audit.sheet_values import SheetValues, cells_of
+from anchored.reports.audit.sheet_values import SheetValues, cells_on_page
 from anchored.sheets.pages import Page
 from anchored.xlsx.addresses import column_letters
 
@@ -52,7 +52,7 @@ def cut_off_lines(stored: StoredSheet, page: Page, values: SheetValues) -> Itera
     widths = {at: number(stated.get("width")) for at, stated in _columns(stored, page)}
     least_widths = dict.fromkeys(widths, 0.0)
     least_heights: dict[int, float] = {}
-    for top, column, cells in cells_of(page):
+    for top, column, cells in cells_on_page(page):
         look, shown = cells.look, cells.values
         if len(shown) == 1 and top <= len(values.text) and values.text[top - 1, column - 1]:
             shown = Labels.of([values.text[top - 1, column - 1]])

@@ -13,7 +13,7 @@ from anchored.reports.audit.appearance.elements import (
     number,
     tag,
 )
-from anchored.reports.audit.pages.looks import DAY, moment
+from anchored.reports.audit.pages.looks import DAY_FORMAT, moment
 from anchored.sheets.pages import Look
 from anchored.sheets.theme import NAVY
 from anchored.xlsx.edit.styles import Style
@@ -29,7 +29,7 @@ _BUILT_IN = {
     4: "#,##0.00",
     9: "0%",
     10: "0.00%",
-    14: DAY,
+    14: DAY_FORMAT,
     22: moment(zoned=False),
     49: "@",
 }

@@ -13,7 +13,7 @@ from anchored.reports.audit.content import Content
 from anchored.reports.audit.pages.defined_names import audit_names
 from anchored.reports.audit.reworking import differs
 from anchored.reports.audit.shape import HISTORY, Shape
-from anchored.reports.audit.sheet_values import SheetValues, cells_of
+from anchored.reports.audit.sheet_values import SheetValues, cells_on_page
 from anchored.sheets.pages import Page, PageCells
 from anchored.xlsx.read.book import Book
 from anchored.xlsx.read.stored import UNCALCULATED
@@ -66,7 +66,9 @@ def wrong_results(found: FoundSheet, page: Page, content: Content) -> Iterator[C
 
 
 def _formula_columns(page: Page) -> Iterator[tuple[int, int, str, PageCells]]:
-    return ((top, at, cells.formula, cells) for top, at, cells in cells_of(page) if cells.formula)
+    return (
+        (top, at, cells.formula, cells) for top, at, cells in cells_on_page(page) if cells.formula
+    )
 
 
 def edited_names(book: Book, shape: Shape) -> Iterator[Difference]:

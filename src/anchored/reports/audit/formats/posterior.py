@@ -8,7 +8,7 @@ import numpy as np
 
 from anchored.base.columns import Flags, Floats, Integers, any_in_group
 from anchored.reports.audit.content import Evidence, NamedColumns
-from anchored.reports.audit.formats.rounding import HALF
+from anchored.reports.audit.formats.rounding import HALF_STEP
 from anchored.reports.audit.reworking import TOLERANCE, nearest_lines, steps_for
 from anchored.reports.audit.shape import LINE, STATED_POSTERIOR, Shape
 from anchored.rule.estimate import Estimates
@@ -26,7 +26,7 @@ _IN_TIME = (
     f"AND(N({{last_history_row}})-N({{first_history_row}})<{MAX_REPORTS},"
     "SUMPRODUCT(({announced}>={as_of})+({announced}>0)*({past_consensus_date}>={announced}))=0)"
 )
-_SLACK = f"({HALF}*{{step}}+tolerance*MAX(1,ABS(N({{surprise_high}}))))"
+_SLACK = f"({HALF_STEP}*{{step}}+tolerance*MAX(1,ABS(N({{surprise_high}}))))"
 # The median is rounded once and the model's part twice, and each of the range's two sides twice.
 _RESULTS_FIT = (
     "IF({has_posterior},AND(ISNUMBER({posterior_surprise}),"
@@ -127,7 +127,7 @@ def _stated_steps(
     median, low = stated["posterior_surprise"], stated["surprise_low"]
     high, chance = np.nan_to_num(stated["surprise_high"]), np.nan_to_num(stated["beat_probability"])
     record_part = np.nan_to_num(median) - steps["from_customary_beat"] - steps["from_model"]
-    slack = HALF * rule.get("step", 0.0) + TOLERANCE * np.maximum(1, np.abs(high))
+    slack = HALF_STEP * rule.get("step", 0.0) + TOLERANCE * np.maximum(1, np.abs(high))
     lopsided = (median - low) * constants.high_width - (high - median) * constants.low_width
     range_fits = np.abs(lopsided) <= 2 * slack * (constants.low_width + constants.high_width)
     tests = (

@@ -14,13 +14,13 @@ from anchored.rule.rounding import CONTRIBUTIONS, rounding_steps
 from anchored.rule.sets.parameters import NO_SET, Coefficients, of_each_row
 
 # How far rounding moves a ratio, in steps: a half, and a margin for the last digit.
-HALF = 0.501
+HALF_STEP = 0.501
 # A ratio that rounds to its limit can lie on either side. The gate takes the side that is stated.
 FOR_GATE = dict(zip(SIGNALS, ("gap_for_gate", "revision_for_gate"), strict=True))
 
 
 def _is_near(found: str, expected: str, halves: str) -> str:
-    return f"ABS({found}-{expected})<={HALF}*{{step}}*{halves}"
+    return f"ABS({found}-{expected})<={HALF_STEP}*{{step}}*{halves}"
 
 
 def rounded_steps(exact: dict[str, str]) -> dict[str, str]:
@@ -29,7 +29,7 @@ def rounded_steps(exact: dict[str, str]) -> dict[str, str]:
     steps = {**ages, "step": 'IF({set}=0,"",{rounding_step})'}
     gate = exact["eligibility_reason"]
     for signal, name in FOR_GATE.items():
-        moved = f"ABS(N({{{signal}}}))+IF({{{TOO_WIDE[signal]}}},1,-1)*{HALF}*{{step}}"
+        moved = f"ABS(N({{{signal}}}))+IF({{{TOO_WIDE[signal]}}},1,-1)*{HALF_STEP}*{{step}}"
         steps[name] = f'IF({{set}}=0,"",MAX(0,{moved}))'
         gate = gate.replace(f"{{{signal}}}", f"{{{name}}}")
     if_eligible = f"IF({{eligibility_reason}}={ELIGIBLE},"
@@ -59,7 +59,9 @@ def rework_rounded(evidence: Evidence, chosen: Integers) -> NamedColumns:
     step = np.where(chosen == NO_SET, np.nan, rounding_steps(evidence.sets, chosen))
     gap, revision = stated = [np.nan_to_num(inputs[name]) for name in SIGNALS]
     for_gate = {
-        name: np.maximum(0, np.abs(ratio) + np.where(inputs[TOO_WIDE[name]], HALF, -HALF) * step)
+        name: np.maximum(
+            0, np.abs(ratio) + np.where(inputs[TOO_WIDE[name]], HALF_STEP, -HALF_STEP) * step
+        )
         for name, ratio in zip(SIGNALS, stated, strict=True)
     }
     gated = rework_rule(evidence._replace(inputs=inputs | for_gate), chosen)
@@ -69,7 +71,7 @@ def rework_rounded(evidence: Evidence, chosen: Integers) -> NamedColumns:
         return np.where(eligible, values, np.nan)
 
     def is_near(found: Floats, expected: Floats | float, halves: Floats | float) -> Floats:
-        return np.asarray(np.abs(found - expected) <= HALF * step * halves)
+        return np.asarray(np.abs(found - expected) <= HALF_STEP * step * halves)
 
     terms = [if_eligible(np.nan_to_num(inputs[ROUNDED_TERMS[name]])) for name in CONTRIBUTIONS]
     beat_term, gap_term, revision_term = terms

@@ -64,7 +64,9 @@ def _column(content: Content, position: int) -> list[PageCells]:
     cells = {
         "set_number": cell(position + 1.0),
         "sha256": cell(chosen.sha256, CODE._replace(size=8)),
-        "fitted_through": cell(last_day_fitted(chosen), PROSE._replace(number_format=looks.DAY)),
+        "fitted_through": cell(
+            last_day_fitted(chosen), PROSE._replace(number_format=looks.DAY_FORMAT)
+        ),
         **{
             name: cell("" if value is None else typed(value))
             for name, value in shape.format.numbers_of(chosen).items()

@@ -7,7 +7,7 @@ from anchored.sheets import theme
 from anchored.sheets.pages import Look
 from anchored.xlsx.edit.styles import Style
 
-DAY = "yyyy-mm-dd"
+DAY_FORMAT = "yyyy-mm-dd"
 
 
 PASSED = Style(bold=True, colour=theme.GREEN, fill=theme.PALE_GREEN)
@@ -15,7 +15,7 @@ FAILED = theme.REFUSED._replace(bold=True)
 
 
 def moment(zoned: bool, time: str = "hh:mm") -> str:
-    return f"{DAY} {time}" + (' "UTC"' if zoned else "")
+    return f"{DAY_FORMAT} {time}" + (' "UTC"' if zoned else "")
 
 
 def longest(values: Column, look: Look) -> float:
@@ -24,7 +24,7 @@ def longest(values: Column, look: Look) -> float:
         return theme.widest_text(values.compact().texts)
     if look.number_format == theme.FLAG:
         return len("FALSE")
-    if look.number_format.startswith(DAY):
+    if look.number_format.startswith(DAY_FORMAT):
         return len(look.number_format.replace('"', ""))
     largest = float(np.abs(values[np.isfinite(values)]).max(initial=0))
     if look.number_format == "General":

@@ -27,7 +27,7 @@ from anchored.research.forecast.run import request_of
 from anchored.research.history.events import year_of
 from anchored.research.history.facts import FactsSource
 from anchored.research.history.pricing import MAX_PRICE_AGE_DAYS, is_per_share
-from anchored.research.scoring.verdict import MIN_EVENTS, cautious_superiority
+from anchored.research.scoring.verdict import MIN_JUDGED, cautious_superiority
 from anchored.rule.sets.parameters import metric_name
 
 if TYPE_CHECKING:
@@ -136,11 +136,11 @@ def _check_size(sample: Sample, start: np.datetime64, *, by_price: bool) -> None
         len(np.unique(sample.key[rows]))
         for rows in (sample.announced < start, sample.stamp >= start)
     )
-    if before < MIN_TRAINING_KEYS or after < MIN_EVENTS:
+    if before < MIN_TRAINING_KEYS or after < MIN_JUDGED:
         price = f", and a price from the last {MAX_PRICE_AGE_DAYS} days" if by_price else ""
         raise PanelError(
             f"There is too little history to compare. It takes {MIN_TRAINING_KEYS} reports before "
-            f"{day_text(start)} and {MIN_EVENTS} after, and there are {before:,} and {after:,}. "
+            f"{day_text(start)} and {MIN_JUDGED} after, and there are {before:,} and {after:,}. "
             f"Each needs a consensus and an earlier actual, with dates{price}. Choose another "
             f"{option('start')}, or bring more history."
         )

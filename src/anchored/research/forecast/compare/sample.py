@@ -8,7 +8,7 @@ from anchored.base.columns import DAY, Flags, Floats, Integers, Moments
 from anchored.panel.known.timeline import INSTANT, pick
 from anchored.research.forecast.calendar import days_to_end
 from anchored.research.forecast.learned.examples import KnownFacts, thinned
-from anchored.research.forecast.learned.features import LARGEST
+from anchored.research.forecast.learned.features import HUGE
 from anchored.research.forecast.method import Request
 from anchored.research.history.events import read_events
 from anchored.research.history.pricing import MAX_PRICE_AGE_DAYS
@@ -50,7 +50,7 @@ def sample_of(request: Request, metric: int, *, by_price: bool) -> Sample:
         events = read_events(request.panel)
         per_year = periods_per_year(events)[events.key.searchsorted(key)]
         scale = request.facts.before("price", firm, stamp + INSTANT, MAX_PRICE_AGE_DAYS) / per_year
-    scale = np.where(scale > 1 / LARGEST, scale, np.nan)
+    scale = np.where(scale > 1 / HUGE, scale, np.nan)
 
     def scaled(amount: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -63,7 +63,7 @@ def sample_of(request: Request, metric: int, *, by_price: bool) -> Sample:
         last_actual,
         scaled(history.actual_in(series, history.month[key] - 12, stamp)),
         days_to_end(history.month[key], stamp),
-        *(np.where(np.abs(values) < LARGEST, values, np.nan) for values in facts.values()),
+        *(np.where(np.abs(values) < HUGE, values, np.nan) for values in facts.values()),
     ]
     of_analysts = [
         scaled(value),

@@ -21,7 +21,7 @@ from anchored.research.forecast.learned.examples import (
     feature_matrix,
 )
 from anchored.research.forecast.learned.features import (
-    LARGEST,
+    HUGE,
     Columns,
     Features,
     in_families,
@@ -118,7 +118,7 @@ class _OwnActuals:
         # From 0, where the last period has been the better guide, to 1, where last year has.
         self._seasonality = np.nan_to_num(step_miss / (step_miss + year_miss), nan=0.5)
         spread = 0.5 * np.fmin.reduce([step_miss, year_miss, walk_miss]) + 0.1 * self.size
-        is_sound = (self.size > 1 / LARGEST) & (spread < LARGEST)
+        is_sound = (self.size > 1 / HUGE) & (spread < HUGE)
         self.spread: Floats = np.where(is_sound, spread, np.nan)
 
         self._by_median_change = self._season[:, 0] + fading_median(self.changes[:, :4], _DECAY)

@@ -4,7 +4,7 @@ import numpy as np
 
 from anchored.base.columns import Floats
 from anchored.research.forecast.learned.examples import Examples
-from anchored.research.forecast.learned.trees import SCALES, TREE_COUNTS, Model
+from anchored.research.forecast.learned.trees import ERROR_SCALES, TREE_COUNTS, Model
 
 PARTS = 10
 VALIDATION_YEARS = 3
@@ -15,7 +15,7 @@ CANDIDATES = (
     "uncorrected",
     "customary beat",
     "regression alone",
-    *(f"{count} trees in {scale}" for scale in SCALES for count in TREE_COUNTS),
+    *(f"{count} trees in {scale}" for scale in ERROR_SCALES for count in TREE_COUNTS),
 )
 
 
@@ -25,7 +25,9 @@ def candidates(model: Model, examples: Examples) -> Floats:
     usual = next(iter(found.values()))
     # A sum that is slight for most firms can dwarf a small firm's figures.
     leeway = _LEEWAY * examples.spread[:, None]
-    scaled = (found.get(scale, usual).clip(usual - leeway, usual + leeway) for scale in SCALES)
+    scaled = (
+        found.get(scale, usual).clip(usual - leeway, usual + leeway) for scale in ERROR_SCALES
+    )
     corrections = np.column_stack(
         [
             np.zeros(len(examples)),

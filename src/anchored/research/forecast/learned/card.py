@@ -6,7 +6,7 @@ import numpy as np
 
 from anchored.base.columns import Floats
 from anchored.research.forecast.calendar import day_text
-from anchored.research.forecast.card import markdown_table, plain
+from anchored.research.forecast.card import escaped, markdown_table
 from anchored.research.forecast.history import AUDIT_DAYS
 from anchored.research.forecast.learned import blend, trees
 from anchored.research.forecast.learned.examples import Baseline, Examples
@@ -49,12 +49,12 @@ def specification(request: Request, baseline: Baseline) -> dict[str, str]:
 def metric_sections(
     metric: str, examples: Examples, windows: list[dict[str, str]], importance: dict[str, float]
 ) -> list[str]:
-    of_metric = f": {plain(metric)}" if metric else ""
+    of_metric = f": {escaped(metric)}" if metric else ""
     families = [
         {
-            "Family": plain(family),
+            "Family": escaped(family),
             "Rise in error when shuffled": f"{rise:z.2%}",
-            "Features": plain(", ".join(e.feature for e in examples.names if e.family == family)),
+            "Features": escaped(", ".join(e.feature for e in examples.names if e.family == family)),
         }
         for family, rise in importance.items()
     ]

@@ -11,7 +11,7 @@ from anchored.panel.known.timeline import INSTANT, NONE, pick
 from anchored.research.forecast.history import History
 from anchored.research.forecast.learned.averages import fading_mean
 from anchored.research.forecast.learned.features import (
-    LARGEST,
+    HUGE,
     Columns,
     FeatureName,
     Features,
@@ -122,7 +122,7 @@ class KnownFacts(NamedTuple):
 
     def usable_price(self) -> Floats:
         price = self.value("price")
-        return np.where(price > 1 / LARGEST, price, np.nan)
+        return np.where(price > 1 / HUGE, price, np.nan)
 
     def features(self) -> Features:
         return {
@@ -180,7 +180,7 @@ def examples_of(request: Request, entries: Integers) -> Examples:
 
 def feature_matrix(columns: Features) -> Floats:
     features = np.column_stack(list(columns.values()))
-    features[~(np.abs(features) < LARGEST)] = np.nan
+    features[~(np.abs(features) < HUGE)] = np.nan
     return features
 
 

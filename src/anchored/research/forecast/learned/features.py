@@ -23,7 +23,7 @@ from anchored.rule.signals import LOOKBACK_DAYS
 
 PAST_PERIODS = 16
 # Far beyond any real figure or ratio, and safe to square.
-LARGEST = 1e30
+HUGE = 1e30
 _PAST_ACTUALS = 8
 # Each period counts this much of the one after it.
 _USUAL_DECAY, _FAST_DECAY = 0.85, 0.6
@@ -228,7 +228,7 @@ class FirmView:
         # After a share split or a slip of units, old errors dwarf today's numbers.
         lately = fading_median(np.column_stack([size, np.abs(self._finals[:, :2])]))
         spread = np.minimum(spread, 2 * np.fmax(size, lately))
-        return np.where((spread > 1 / LARGEST) & (spread < LARGEST), spread, np.nan)
+        return np.where((spread > 1 / HUGE) & (spread < HUGE), spread, np.nan)
 
     def _consensus_at_this_distance(self) -> Floats:
         """Analysts err differently a year ahead and a day ahead, so like is held against like."""

@@ -24,7 +24,7 @@ TREE_COUNTS = (25, 50, 100, 150)
 MIN_TRAINING_KEYS = 300
 
 # The error is learnt in each of these units. Which suits a vendor's figures is left to validation.
-SCALES: dict[str, Callable[[Examples], Floats]] = {
+ERROR_SCALES: dict[str, Callable[[Examples], Floats]] = {
     "spreads": lambda examples: examples.spread,
     "own units": lambda examples: np.ones(len(examples)),
     "prices": lambda examples: examples.price,
@@ -49,7 +49,7 @@ def single_threaded_library() -> AbstractContextManager[object]:
     return limits
 
 
-class Line:
+class MedianLine:
     """A median regression of the error in spreads, with a lasso penalty."""
 
     def __init__(self, training: Examples) -> None:
@@ -79,10 +79,10 @@ class Line:
 class Trees:
     """Boosted trees for what the line leaves of the error, in one scale."""
 
-    def __init__(self, training: Examples, line: Line, scale: str, seed: int) -> None:
+    def __init__(self, training: Examples, line: MedianLine, scale: str, seed: int) -> None:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        self._line, self._scale = line, SCALES[scale]
+        self._line, self._scale = line, ERROR_SCALES[scale]
         training = training[np.isfinite(self._scale(training))]
         # A fact that turns up only later must leave this model as it is, down to its random draws.
         varies = np.fmin.reduce(training.features) < np.fmax.reduce(training.features)
@@ -113,17 +113,17 @@ class Model(NamedTuple):
     """All that is fitted on one training window."""
 
     customary_beat: float
-    line: Line
+    line: MedianLine
     trees: dict[str, Trees]
 
     @classmethod
     def fit(cls, training: Examples, seed: int) -> "Model":
         with np.errstate(all="ignore"):
             surprises = training.error / np.abs(training.base)
-        surprises, line = surprises[np.isfinite(surprises)], Line(training)
+        surprises, line = surprises[np.isfinite(surprises)], MedianLine(training)
         trees = {
             name: Trees(training, line, name, seed)
-            for name, scale in SCALES.items()
+            for name, scale in ERROR_SCALES.items()
             if np.isfinite(scale(training)[training.final]).sum() >= MIN_TRAINING_KEYS
         }
         return cls(float(np.median(surprises)) if len(surprises) else 0, line, trees)

@@ -13,7 +13,7 @@ from anchored.panel.known.timeline import NONE, pick
 from anchored.panel.layouts.headers import fold
 from anchored.panel.parse.period_places import YEAR, period_position
 from anchored.research.forecast.calendar import ONE_YEAR, a_year_later, day_text, last_anniversary
-from anchored.research.forecast.card import markdown_table, plain
+from anchored.research.forecast.card import escaped, markdown_table
 from anchored.research.forecast.history import History
 from anchored.research.forecast.method import EXPANDING, TRAINING_YEARS, Made, Request
 from anchored.research.forecast.occasions import (
@@ -91,7 +91,7 @@ def ratios(request: Request) -> Made:
         value, fits = _forecast(request, accounts, at)
         rows.append(at.rows(value))
         if fits:
-            sections += [f"## Fits: {plain(accounts.metric)}", markdown_table(fits)]
+            sections += [f"## Fits: {escaped(accounts.metric)}", markdown_table(fits)]
         firm = request.history.firm
         firms = set(firm[accounts.reported])
         if lacking := firms - set(firm[at.latest[np.isfinite(rows[-1].value)]]):

@@ -52,7 +52,7 @@ def without_result_type(opening: str) -> str:
     return with_attribute(with_attribute(opening, "t", None), "vm", None)
 
 
-class Placed(NamedTuple):
+class Placements(NamedTuple):
     """What goes on a sheet besides its blocks."""
 
     # None takes away the cell that is there.
@@ -63,4 +63,4 @@ class Placed(NamedTuple):
     row_settings: dict[int, Mapping[str, str]]
 
 
-NOTHING_PLACED = Placed({}, {}, {})
+NOTHING_PLACED = Placements({}, {}, {})

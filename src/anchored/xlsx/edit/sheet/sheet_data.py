@@ -17,7 +17,7 @@ from anchored.xlsx.addresses import (
     column_number,
 )
 from anchored.xlsx.edit.sheet.cell_xml import Block, cells_by_row
-from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placed
+from anchored.xlsx.edit.sheet.loose_cells import LooseCell, Placements
 from anchored.xlsx.markup import IN_TAG, PREFIX, attributes_of, with_attribute, with_prefix
 
 _SHEET_DATA = re.compile(rf"<({PREFIX})sheetData\s*(/?)>")
@@ -106,7 +106,7 @@ class SheetData:
                 yield row.number, {n: settings[n] for n in _ROW_LOOK if n in settings}, cells
 
     def rewritten(
-        self, cleared: Sequence[Area], blocks: Sequence[Block], date1904: bool, placed: Placed
+        self, cleared: Sequence[Area], blocks: Sequence[Block], date1904: bool, placed: Placements
     ) -> tuple[Area, Iterator[str]]:
         """The area in use and the XML of each row, with the blocks in place of what was there."""
         kept = dict(self._kept_rows([*cleared, *(block.area for block in blocks)], cleared))
@@ -121,7 +121,7 @@ class SheetData:
     def _without_prefix(self, xml: str) -> str:
         return xml.replace(f"<{self.prefix}", "<").replace(f"</{self.prefix}", "</")
 
-    def _put_down(self, placed: Placed, kept: dict[int, _Kept]) -> None:
+    def _put_down(self, placed: Placements, kept: dict[int, _Kept]) -> None:
         arriving: dict[int, dict[int, str]] = defaultdict(dict)
         for (row, column), cell in placed.cells.items():
             arriving[row][column] = with_prefix(cell.at(row, column), self.prefix) if cell else ""

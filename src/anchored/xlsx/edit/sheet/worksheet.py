@@ -7,7 +7,7 @@ from typing import TypeAlias
 from anchored.xlsx.addresses import MAX_COLUMNS, Area, cell_name, parse_area
 from anchored.xlsx.edit.editor import Editor
 from anchored.xlsx.edit.sheet.cell_xml import Block
-from anchored.xlsx.edit.sheet.loose_cells import NOTHING_PLACED, Placed
+from anchored.xlsx.edit.sheet.loose_cells import NOTHING_PLACED, Placements
 from anchored.xlsx.edit.sheet.sheet_data import SheetData
 from anchored.xlsx.markup import Node, element, next_number
 from anchored.xlsx.text import escape
@@ -124,7 +124,7 @@ class Worksheet:
         blocks: Sequence[Block],
         cleared: Sequence[Area] = (),
         date1904: bool = False,
-        placed: Placed = NOTHING_PLACED,
+        placed: Placements = NOTHING_PLACED,
     ) -> None:
         """The `cleared` areas are old tables. They are emptied, and their hidden rows shown."""
         try:
