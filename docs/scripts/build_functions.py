@@ -14,9 +14,10 @@ def section(function, earlier_functions):
     arguments = "".join(
         f"- `{each.name}`: {each.help}\n" for each in function.arguments if each not in described
     )
+    names = (f"[{each.name}]" if each.optional else each.name for each in function.arguments)
     parts = (
         f"### {function.name}\n",
-        f"`{function.signature}`\n",
+        f"`{function.name}({', '.join(names)})`\n",
         f"{function.help}\n",
         arguments,
         f"Example: `{function.example}`\n",

@@ -1,6 +1,6 @@
 """What a refresh puts on its two sheets, as plain data for the command and the ribbon alike."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from anchored.base.columns import Table, row_count
@@ -23,7 +23,7 @@ from anchored.refresh.ownership import (
 from anchored.refresh.receipt import Receipt, record_table
 from anchored.rule.fields import ALWAYS
 from anchored.sheets.table_page import in_reading_order
-from anchored.sheets.theme import ColumnLayout, lay_out
+from anchored.sheets.theme import TEXT, ColumnLayout, lay_out
 from anchored.xlsx.addresses import Area
 from anchored.xlsx.edit.sheet.cell_xml import check_fits
 
@@ -134,6 +134,25 @@ def refreshed_contents(
     counts = "; ".join([count_changes(listing.columns), *record.changed_settings(publication)])
     receipt = placed(RECORD, record_table(publication, record, is_first, counts))
     return RefreshContents([table, receipt, listing], counts, carrying)
+
+
+def new_widths(
+    tables: Iterable[tuple[TableContent, Sequence[str]]], width_of: Callable[[int], float | None]
+) -> dict[int, float]:
+    """What a refresh sets on one sheet. Each table comes with its headers in the sheet's order.
+
+    Tables share a sheet's columns, and the widest need wins. Where the look is kept, the user's
+    width stands unless a number would show as ####. A hidden column, of width 0, stays hidden.
+    """
+    widths: dict[int, float] = {}
+    for table, headers in tables:
+        for number, column in table.layouts(headers).items():
+            needed = column.value_width if table.keeps_look else column.width
+            is_text = column.style.number_format == TEXT
+            stands = table.keeps_look and (is_text or not 0 < (width_of(number) or 0) < needed)
+            if not stands and needed > widths.get(number, 0):
+                widths[number] = needed
+    return widths
 
 
 def _reshaping(old: FoundTable, new: TableContent, around: Surroundings) -> Reshaping:

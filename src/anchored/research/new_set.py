@@ -17,13 +17,9 @@ from anchored.base.wording import option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
+from anchored.research.fitting import scoping
 from anchored.research.fitting.coefficients import Fit, stands_alone
 from anchored.research.fitting.provenance import Validation, provenance, validate
-from anchored.research.fitting.scoping import (
-    asked_scope,
-    choose_events,
-    usual_leads,
-)
 from anchored.research.fitting.shrinking import FEWEST_EVENTS
 from anchored.research.fitting.starting import default_for, default_start, describe_start
 from anchored.research.fitting.training import gated, train
@@ -117,7 +113,7 @@ def fit_set(
     choose the scope, by default that of most of the events.
     """
     check_new_version(version)
-    history = _History(panel, through, lead_days, asked_scope(period, horizon, model_kind))
+    history = _History(panel, through, lead_days, scoping.asked_scope(period, horizon, model_kind))
     return _fit(history, version, like, [covers] if isinstance(covers, str) else covers)
 
 
@@ -134,7 +130,7 @@ def fit_sets(
     model_kind: str | None = None,
 ) -> NewSets:
     """As `fit_set`, for each metric in `covers` or in the panel. Its name ends each version."""
-    history = _History(panel, through, lead_days, asked_scope(period, horizon, model_kind))
+    history = _History(panel, through, lead_days, scoping.asked_scope(period, horizon, model_kind))
     covers = [covers] if isinstance(covers, str) else covers
     named = covers or history.window.keys.metric.compact().texts
     metrics = list(dict.fromkeys(map(metric_name, named)))
@@ -182,7 +178,7 @@ class _History:
     ) -> None:
         self.asked, self.last_day = asked, day_of(through, "through")
         self.panel = with_history(read_panel(source))
-        self.leads = leads_of(usual_leads(asked) if lead_days is None else lead_days)
+        self.leads = leads_of(scoping.usual_leads(asked) if lead_days is None else lead_days)
         self.reported = read_events(self.panel, self.leads)
         self.window = self.reported[self.reported.announced < end_of(self.last_day)]
         if not len(self.window):
@@ -215,7 +211,7 @@ def _fit(
             f"{listed(other_metrics)}. Choose another set with {option('like')}, or a metric with "
             f"{option('covers')}."
         )
-    events, scope, notes = choose_events(window[of_metric], draft, history.asked)
+    events, scope, notes = scoping.choose_events(window[of_metric], draft, history.asked)
     if like is None:
         pattern = default_start(events, pattern)
     draft = replace(pattern, metrics=draft.metrics, scope=scope)

@@ -11,14 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from anchored.base import files
 from anchored.base.errors import AnchoredError
-from anchored.base.files import (
-    check_not_an_input,
-    check_writable,
-    file_hash,
-    home_folder,
-    replacing,
-)
 from anchored.base.wording import option
 
 # More than one, so that a run that is killed or overtaken leaves a file that is still known.
@@ -41,12 +35,12 @@ def check_target(
     """Refuse, before any long work, a file that cannot or must not be replaced."""
     if suffixes is not None:
         check_suffix(target, suffixes)
-    check_not_an_input(target, inputs)
-    check_writable(target)
+    files.check_not_an_input(target, inputs)
+    files.check_writable(target)
     if overwrite or not target.exists() or not target.stat().st_size:
         return
     noted = _noted_hashes(target)
-    if noted and file_hash(target) in noted:
+    if noted and files.file_hash(target) in noted:
         return
 
     from anchored.saving.recognition import has_the_form_of_a_result, is_unsaved_workbook
@@ -75,16 +69,16 @@ def saving(
         check_target(target, overwrite=overwrite)
         _note(target, Path(draft.name))
 
-    with replacing(target, check_and_note) as draft:
+    with files.replacing(target, check_and_note) as draft:
         yield draft
 
 
 def _note(target: Path, draft: Path) -> None:
-    hashes = [file_hash(draft), *_noted_hashes(target)][:_HASHES_KEPT]
+    hashes = [files.file_hash(draft), *_noted_hashes(target)][:_HASHES_KEPT]
     note = _note_path(target)
     try:
         note.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(note) as stream:
+        with files.replacing(note) as stream:
             stream.write("\n".join(hashes).encode())
     except (AnchoredError, OSError):
         # A job with no home folder can still publish. An outdated note would stop its next run.
@@ -101,4 +95,4 @@ def _noted_hashes(target: Path) -> list[str]:
 
 def _note_path(target: Path) -> Path:
     place = os.fsencode(os.path.normcase(os.path.realpath(target)))
-    return home_folder() / "written" / hashlib.sha256(place).hexdigest()[:32]
+    return files.home_folder() / "written" / hashlib.sha256(place).hexdigest()[:32]

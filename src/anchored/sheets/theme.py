@@ -1,7 +1,7 @@
 """How our tables look, in a file and in running Excel alike. A header is its field's name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +48,6 @@ NUMBER_FORMATS = {
     FieldKind.LEVEL: LEVEL,
     FieldKind.COUNT: COUNT,
 }
-# In the name of a column that is no field of a publication.
-_RATIOS = ("surprise", "contribution", "gap", "revision")
 # Numbers and their headers stand clear of the filter button, and of any text in the next column.
 _INDENT = 2
 _TEXTS_MEASURED = 100
@@ -78,26 +76,6 @@ def lay_out(table: Table, zoned: bool = False) -> list[ColumnLayout]:
     return layouts
 
 
-def new_widths(
-    columns: Iterable[tuple[int, ColumnLayout, bool]], width_of: Callable[[int], float | None]
-) -> dict[int, float]:
-    """What a refresh sets on one sheet. Each column comes with its number and `keeps_look`.
-
-    Tables share a sheet's columns, and the widest need wins. Where the look is kept, the user's
-    width stands unless a number would show as ####. A hidden column, of width 0, stays hidden.
-    """
-    widths: dict[int, float] = {}
-    for number, column, keeps_look in columns:
-        needed = column.value_width if keeps_look else column.width
-        if keeps_look and (
-            column.style.number_format == TEXT or not 0 < (width_of(number) or 0) < needed
-        ):
-            continue
-        if needed > widths.get(number, 0):
-            widths[number] = needed
-    return widths
-
-
 def column_style(name: str, values: Column, zoned: bool = False) -> Style:
     if isinstance(values, Labels):
         return Style(TEXT)  # So that 0700 stays text when someone edits the cell.
@@ -107,10 +85,8 @@ def column_style(name: str, values: Column, zoned: bool = False) -> Style:
         return Style(FLAG, align="left")
     if name in FIELDS:
         number_format = NUMBER_FORMATS.get(FIELDS[name].kind, LEVEL)
-    elif values.dtype.kind != "f":
-        number_format = COUNT
     else:
-        number_format = PERCENT if any(word in name for word in _RATIOS) else LEVEL
+        number_format = PERCENT if "surprise" in name else LEVEL  # As in the list of changes.
     return Style(number_format, align="right", indent=_INDENT)
 
 

@@ -43,6 +43,10 @@ class Area(NamedTuple):
     def is_one_cell(self) -> bool:
         return (self.top, self.left) == (self.bottom, self.right)
 
+    @property
+    def first_cell(self) -> str:
+        return cell_name(self.top, self.left)
+
     def in_columns(self, columns: Iterable[int]) -> list["Area"]:
         """Its rows in these columns, with neighbours joined."""
         return [self._replace(left=run.start, right=run[-1]) for run in runs(columns)]
@@ -97,6 +101,11 @@ def column_number(letters: str) -> int:
 
 def cell_name(row: int, column: int) -> str:
     return f"{column_letters(column)}{row}"
+
+
+def unquoted(sheet: str) -> str:
+    """A sheet's name, from the form that it has in a reference."""
+    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
 
 
 def parse_area(reference: str) -> Area | None:

@@ -8,17 +8,8 @@ from numpy.typing import NDArray
 
 from anchored.base.columns import Floats, Integers
 from anchored.base.errors import AnchoredError
-from anchored.excel.wire import (
-    ONE_CELL,
-    VALUE_ERROR,
-    CellKind,
-    RangeShape,
-    Value,
-    WireCell,
-    WireCells,
-    error_text,
-    passed_errors,
-)
+from anchored.excel import wire
+from anchored.excel.wire import Value, WireCell, WireCells
 from anchored.panel.parse.cells import CellError, Cells
 from anchored.panel.parse.numbers import LARGEST, parse_numbers
 
@@ -50,19 +41,19 @@ class Arguments:
     def __init__(self, values: dict[str, Value]) -> None:
         self.values = values
         ranges = {name: each.shape for name, each in values.items() if type(each) is WireCells}
-        self.shape = _one_shape(ranges) if ranges else ONE_CELL
+        self.shape = _one_shape(ranges) if ranges else wire.ONE_CELL
         self.size = self.shape[0] * self.shape[1]
         self.faults: list[Fault] = []
         # Each row's first fault. It is made when needed, as most calls have none.
         self.fault_of_row: Integers | None = None
         for name, value in values.items():
-            for code in passed_errors(value):
+            for code in wire.passed_errors(value):
                 holds_it = not isinstance(value, WireCells) or (
-                    value.holds(CellKind.ERROR) & (value.numbers == code)
+                    value.holds(wire.CellKind.ERROR) & (value.numbers == code)
                 )
-                self.refuse(holds_it, f"{name} is {error_text(code)}", code)
+                self.refuse(holds_it, f"{name} is {wire.error_text(code)}", code)
 
-    def refuse(self, where: Any, why: str, error: int = VALUE_ERROR) -> None:
+    def refuse(self, where: Any, why: str, error: int = wire.VALUE_ERROR) -> None:
         """Give this fault to the flagged rows that have none yet."""
         if self.fault_of_row is None:
             self.fault_of_row = np.full(self.size, NO_FAULT)
@@ -76,9 +67,9 @@ class Arguments:
         for name in names:
             value = self.values[name]
             if type(value) is WireCells:
-                is_plain = value.holds(CellKind.NUMBER) & (np.abs(value.numbers) <= LARGEST)
+                is_plain = value.holds(wire.CellKind.NUMBER) & (np.abs(value.numbers) <= LARGEST)
                 numbers[name] = np.where(is_plain, value.numbers, np.nan)
-                if len(rows := np.flatnonzero(~is_plain & ~value.holds(CellKind.BLANK))):
+                if len(rows := np.flatnonzero(~is_plain & ~value.holds(wire.CellKind.BLANK))):
                     others[name] = rows
             elif type(value) is float and abs(value) <= LARGEST:
                 numbers[name] = np.float64(value)
@@ -124,7 +115,7 @@ def _parse_numbers(cells: list[WireCell]) -> Floats:
     return parse_numbers(Cells.of(cells))
 
 
-def _one_shape(ranges: dict[str, RangeShape]) -> RangeShape:
+def _one_shape(ranges: dict[str, wire.RangeShape]) -> wire.RangeShape:
     (first, shape), *others = ranges.items()
     for name, other in others:
         if other != shape:

@@ -11,22 +11,12 @@ import numpy as np
 
 from anchored.base.columns import MOMENT
 from anchored.base.errors import AnchoredError
+from anchored.excel import wire
 from anchored.excel.caller import Caller
 from anchored.excel.functions.date_arguments import check_not_the_clock
 from anchored.excel.functions.sets import FRESH_SECONDS
 from anchored.excel.named_ledger import ledger_or_desk
-from anchored.excel.wire import (
-    NOT_AVAILABLE,
-    VALUE_ERROR,
-    Value,
-    WireCell,
-    WireCells,
-    block_of_cells,
-    error_text,
-    is_not_available,
-    is_omitted,
-    passed_errors,
-)
+from anchored.excel.wire import Value, WireCell, WireCells
 from anchored.panel.known.as_of import resolve_as_of
 from anchored.xlsx.serials import from_serials, to_serials
 
@@ -42,7 +32,7 @@ _ASKED = ("subject", "metric", "period", "field", "as_of")
 
 def anchored_get(values: dict[str, Value], caller: Caller) -> Value:
     for name in ("ledger", "subject", "metric", "field"):
-        if is_omitted(values[name]):
+        if wire.is_omitted(values[name]):
             raise AnchoredError(f"{name} is required.")
     try:
         published = _opened(values["ledger"], caller)
@@ -58,7 +48,7 @@ def anchored_get(values: dict[str, Value], caller: Caller) -> Value:
     # TRUE, 1 and an error's code would be one key to an untyped cache.
     once = lru_cache(None, typed=True)(look_up)
     cells = map(once, *(each.ravel("F").tolist() for each in arrays))
-    return block_of_cells(*cells).laid_out(arrays[0].shape)
+    return wire.block_of_cells(*cells).laid_out(arrays[0].shape)
 
 
 def _opened(ledger: Value, caller: Caller) -> "Published":
@@ -100,17 +90,17 @@ def _cell(published: "Published", caller: Caller, *asked: Any) -> float | str | 
     """An int is an error value. The field `explanation` gives its cause in its place."""
     subject, metric, period, field, as_of = asked
     wants_the_cause = _wants_the_cause(field)
-    if codes := [code for each in asked for code in passed_errors(each)]:
-        return f"An argument is {error_text(codes[0])}." if wants_the_cause else codes[0]
+    if codes := [code for each in asked for code in wire.passed_errors(each)]:
+        return f"An argument is {wire.error_text(codes[0])}." if wants_the_cause else codes[0]
     # A blank date must not give the latest record, which may be that row's future.
-    if is_not_available(period) or any(map(_is_missing, (subject, field, as_of))):
-        return "An argument is blank or #N/A." if wants_the_cause else NOT_AVAILABLE
+    if wire.is_not_available(period) or any(map(_is_missing, (subject, field, as_of))):
+        return "An argument is blank or #N/A." if wants_the_cause else wire.NOT_AVAILABLE
     try:
-        when = None if is_omitted(as_of) else _moment(as_of, caller.date1904)
+        when = None if wire.is_omitted(as_of) else _moment(as_of, caller.date1904)
         metric, period = ("" if type(each) is int else each for each in (metric, period))
         found = published.cell(subject, metric, _period(period, caller), field, when)
     except AnchoredError as error:
-        return str(error) if wants_the_cause else VALUE_ERROR
+        return str(error) if wants_the_cause else wire.VALUE_ERROR
     if found is None and wants_the_cause:
         return f"{published.path.name} has no such ticker, metric and period at that as-of."
     return _as_cell(found, caller)
@@ -125,7 +115,7 @@ def _moment(cell: float | str, date1904: bool) -> datetime:
 def _is_missing(cell: WireCell) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
-    return cell is None or is_not_available(cell)
+    return cell is None or wire.is_not_available(cell)
 
 
 def _wants_the_cause(field: Value) -> bool:
@@ -144,4 +134,4 @@ def _as_cell(found: Any, caller: Caller) -> float | str | bool | int:
         return float(to_serials(np.array(found, MOMENT), caller.date1904))
     if isinstance(found, str | bool):
         return found
-    return NOT_AVAILABLE if found is None else float(found)
+    return wire.NOT_AVAILABLE if found is None else float(found)

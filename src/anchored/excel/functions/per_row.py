@@ -11,20 +11,12 @@ import numpy as np
 
 from anchored.base.columns import Column, Integers, Labels
 from anchored.base.errors import ParameterError, quoted
+from anchored.excel import wire
 from anchored.excel.caller import Caller
 from anchored.excel.functions.arguments import NO_FAULT, Arguments
 from anchored.excel.functions.date_arguments import dated
 from anchored.excel.functions.sets import NO_SET_GIVEN, sets_named
-from anchored.excel.wire import (
-    NOT_AVAILABLE,
-    CellKind,
-    Value,
-    WireCell,
-    WireCells,
-    block_of,
-    is_omitted,
-    joined_blocks,
-)
+from anchored.excel.wire import Value, WireCell, WireCells
 from anchored.panel.parse.cells import CellError
 from anchored.rule.estimate import Estimates, estimate
 from anchored.rule.explain import explain
@@ -78,14 +70,14 @@ def anchored_explain(values: dict[str, Value], caller: Caller) -> Value:
     if (fault := arguments.fault_of_row) is not None:
         codes = np.where(fault == NO_FAULT, codes, len(words.texts) + fault)
     blocks = [_with_faults(arguments, _each_row(arguments, term)) for term in terms]
-    blocks += [block_of(versions), block_of(Labels(codes, texts))]
-    table = joined_blocks(blocks, (arguments.size, len(blocks)))
+    blocks += [wire.block_of(versions), wire.block_of(Labels(codes, texts))]
+    table = wire.joined_blocks(blocks, (arguments.size, len(blocks)))
     return table.transposed() if arguments.shape[0] == 1 < arguments.shape[1] else table
 
 
 def _work(values: dict[str, Value], caller: Caller) -> _Worked:
     arguments = Arguments(values)
-    if is_omitted(values["params"]):
+    if wire.is_omitted(values["params"]):
         arguments.refuse(True, NO_SET_GIVEN)
     model, consensus, prior = arguments.numbers("model", "consensus", "prior_consensus")
     sets: list[ParameterSet] = []
@@ -116,7 +108,7 @@ def _each_row(arguments: Arguments, values: Any) -> Any:
 
 def _numbers(arguments: Arguments, values: Any) -> Value:
     if arguments.size == 1 and not arguments.faults:
-        return number if math.isfinite(number := float(values.item())) else NOT_AVAILABLE
+        return number if math.isfinite(number := float(values.item())) else wire.NOT_AVAILABLE
     return _result(arguments, _each_row(arguments, values))
 
 
@@ -126,9 +118,9 @@ def _result(arguments: Arguments, column: Column) -> Value:
 
 
 def _with_faults(arguments: Arguments, column: Column) -> WireCells:
-    block = block_of(column)
+    block = wire.block_of(column)
     if (fault := arguments.fault_of_row) is not None:
         rows = np.flatnonzero(fault != NO_FAULT)
-        block.kinds[rows] = CellKind.ERROR.value
+        block.kinds[rows] = wire.CellKind.ERROR.value
         block.numbers[rows] = np.array([each.error for each in arguments.faults])[fault[rows]]
     return block

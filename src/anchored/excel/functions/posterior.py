@@ -36,10 +36,8 @@ def anchored_posterior(values: dict[str, Value], caller: Caller) -> Value:
 def _past(actuals: Value, consensus: Value) -> list[Floats]:
     if is_omitted(actuals) != is_omitted(consensus):
         raise AnchoredError("Give both past_actuals and past_consensus, or neither.")
-    columns = {
-        name: _as_column(name, cells)
-        for name, cells in {"past_actuals": actuals, "past_consensus": consensus}.items()
-    }
+    given = {"past_actuals": actuals, "past_consensus": consensus}
+    columns = {name: _as_column(name, cells) for name, cells in given.items()}
     first, second = (
         len(each.kinds) if isinstance(each, WireCells) else 1 for each in columns.values()
     )

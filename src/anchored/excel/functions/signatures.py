@@ -43,11 +43,6 @@ class Function(NamedTuple):
     # A function that spills a table has room to say why it failed, beside the error value.
     spills: bool = False
 
-    @property
-    def signature(self) -> str:
-        names = (f"[{each.name}]" if each.optional else each.name for each in self.arguments)
-        return f"{self.name}({', '.join(names)})"
-
 
 _PARAMS = Argument(
     "params",

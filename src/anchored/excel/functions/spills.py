@@ -2,17 +2,11 @@
 
 from anchored.base.columns import Column, Labels
 from anchored.base.errors import PanelError, ParameterError
+from anchored.excel import wire
 from anchored.excel.caller import Caller
 from anchored.excel.functions.date_arguments import check_not_the_clock
 from anchored.excel.functions.sets import NO_SET_GIVEN, sets_named
-from anchored.excel.wire import (
-    Value,
-    WireCells,
-    block_of,
-    block_of_cells,
-    joined_blocks,
-    plain_cell,
-)
+from anchored.excel.wire import Value, WireCells
 from anchored.panel.known.as_of import resolve_as_of
 from anchored.panel.model import Origin
 from anchored.panel.read import read_panel
@@ -40,8 +34,8 @@ def anchored_publish(values: dict[str, Value], caller: Caller) -> Value:
 
     blocks = []
     for name, column in publication.columns.items():
-        blocks += [block_of_cells(name), block_of(_with_serials(column, caller))]
-    return joined_blocks(blocks, (len(publication) + 1, len(publication.columns)))
+        blocks += [wire.block_of_cells(name), wire.block_of(_with_serials(column, caller))]
+    return wire.joined_blocks(blocks, (len(publication) + 1, len(publication.columns)))
 
 
 def anchored_params(values: dict[str, Value], caller: Caller) -> Value:
@@ -49,14 +43,14 @@ def anchored_params(values: dict[str, Value], caller: Caller) -> Value:
     if not sets:
         raise ParameterError(NO_SET_GIVEN)
     described = [each.listing() for each in sets]
-    names = block_of_cells(*described[0])
-    columns = [block_of_cells(*each.values()) for each in described]
-    return joined_blocks([names, *columns], (len(described[0]), len(sets) + 1))
+    names = wire.block_of_cells(*described[0])
+    columns = [wire.block_of_cells(*each.values()) for each in described]
+    return wire.joined_blocks([names, *columns], (len(described[0]), len(sets) + 1))
 
 
 def _filled(value: Value) -> tuple[float | str, ...]:
     """The cells of a setting. An error value is its text, which then names no set or field."""
-    rows = value.rows() if isinstance(value, WireCells) else [[plain_cell(value)]]
+    rows = value.rows() if isinstance(value, WireCells) else [[wire.plain_cell(value)]]
     return tuple(cell for row in rows for cell in row if cell is not None and str(cell).strip())
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from anchored.excel.automation import xlwings
 from anchored.excel.log import LOGGER
 from anchored.excel.ribbon.live import LiveBook
-from anchored.refresh.contents import TableContent
+from anchored.refresh.contents import TableContent, new_widths
 from anchored.refresh.ownership import PUBLICATION
-from anchored.sheets.theme import HEADER, KEY_COLUMNS, PALE_RED, RED, new_widths, refusal_test
+from anchored.sheets.theme import HEADER, KEY_COLUMNS, PALE_RED, RED, refusal_test
 from anchored.xlsx.addresses import Area, Place, cell_name
 
 
@@ -47,13 +47,8 @@ def _fit(book: LiveBook, sheet: str, tables: Sequence[tuple[TableContent, list[s
     def top_of(column: int) -> xlwings.Range:
         return book.cells(Place(sheet, Area.of_cell(1, column)))
 
-    columns = (
-        (column, layout, table.keeps_look)
-        for table, headers in tables
-        if table.slot.sheet == sheet
-        for column, layout in table.layouts(headers).items()
-    )
-    for column, width in new_widths(columns, lambda at: top_of(at).column_width).items():
+    here = [(table, headers) for table, headers in tables if table.slot.sheet == sheet]
+    for column, width in new_widths(here, lambda at: top_of(at).column_width).items():
         top_of(column).column_width = width
 
 

@@ -17,7 +17,7 @@ from anchored.refresh.carrying.surroundings import (
 )
 from anchored.refresh.ownership import PUBLICATION, FoundTable, Slot, our_cells
 from anchored.sheets.theme import is_refusal_test
-from anchored.xlsx.addresses import Area, Place, Position, cell_name, parse_area
+from anchored.xlsx.addresses import Area, Place, Position, parse_area
 from anchored.xlsx.formulas.sites import Site, Written, of_cell, of_name
 
 # Excel keeps these right, and they hold no result.
@@ -56,10 +56,7 @@ class LiveSurroundings:
             if not area.is_one_cell:
                 self._arrays.append(Place(sheet, area))
             written = of_cell(sheet, area, text[1:], can_spill=kind != "fixed")
-            yield (
-                written,
-                self._rewording("reword cell", sheet, f"{cell_name(area.top, area.left)}/"),
-            )
+            yield written, self._rewording("reword cell", sheet, f"{area.first_cell}/")
 
     def _other_formulas(self, defined: list[tuple[str, str]]) -> Iterator[Site]:
         for number, (name, text) in enumerate(defined, 1):

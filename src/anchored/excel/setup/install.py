@@ -12,14 +12,7 @@ from anchored.base.errors import AnchoredError
 from anchored.base.files import replacing
 from anchored.excel.addin import ADDIN_NAME, REINSTALL
 from anchored.excel.log import log_path
-from anchored.excel.setup.build import (
-    SCRIPT_NAME,
-    Python,
-    addin_bytes,
-    addin_modules,
-    applescript_bytes,
-    modules_in,
-)
+from anchored.excel.setup import build
 
 WINDOWS, MAC = "win32", "darwin"
 
@@ -27,15 +20,15 @@ _MAC_STARTUP = "Group Containers/UBF8T346G9.Office/User Content.localized/Startu
 _MAC_SCRIPTS = "Application Scripts/com.microsoft.Excel"
 
 
-def this_python(platform: str) -> Python:
+def this_python(platform: str) -> build.Python:
     """The running Python, spelt so that xlwings' DLL can start it."""
     if platform != WINDOWS:
-        return Python(sys.executable, sys.prefix)
+        return build.Python(sys.executable, sys.prefix)
     # pip, `pip --user` and conda each put the DLLs in another folder, but all record which.
     dlls = [Path(str(each.locate())) for each in files("xlwings") or [] if each.suffix == ".dll"]
     if not dlls or not all(dll.exists() for dll in dlls):
         raise AnchoredError("xlwings' DLLs are missing. Run: pip install --force-reinstall xlwings")
-    return Python(_for_the_dll(sys.executable), _for_the_dll(str(dlls[0].resolve().parent)))
+    return build.Python(_for_the_dll(sys.executable), _for_the_dll(str(dlls[0].resolve().parent)))
 
 
 def _for_the_dll(path: str) -> str:
@@ -68,26 +61,26 @@ def addin_path(platform: str) -> Path:
 
 
 def script_path() -> Path:
-    return Path.home() / "Library" / _MAC_SCRIPTS / SCRIPT_NAME
+    return Path.home() / "Library" / _MAC_SCRIPTS / build.SCRIPT_NAME
 
 
 def mac_script() -> bytes:
     # Excel for Mac does not see the variables of the user's shell, so they are written in.
     names = ("ANCHORED_HOME", "ANCHORED_PARAMS")
     variables = {name: str(Path(os.environ[name]).absolute()) for name in names if os.getenv(name)}
-    return applescript_bytes(this_python(MAC), variables, log_path())
+    return build.applescript_bytes(this_python(MAC), variables, log_path())
 
 
 def is_current(addin: Path, platform: str) -> bool:
     """Whether this release built the add-in, for this Python."""
     try:
-        return modules_in(addin) == addin_modules(this_python(platform))
+        return build.modules_in(addin) == build.addin_modules(this_python(platform))
     except (PyOpenVBAError, BadZipFile):
         raise AnchoredError(f"{addin} is damaged. {REINSTALL}") from None
 
 
 def install(platform: str) -> list[Path]:
-    contents = {addin_path(platform): addin_bytes(this_python(platform))}
+    contents = {addin_path(platform): build.addin_bytes(this_python(platform))}
     if platform == MAC:
         contents[script_path()] = mac_script()
     log_path().parent.mkdir(parents=True, exist_ok=True)

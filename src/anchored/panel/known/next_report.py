@@ -8,15 +8,7 @@ import numpy as np
 from anchored.base.columns import DAY, MOMENT, Flags, Floats, Integers, Labels, Moments
 from anchored.panel.known.timeline import NONE, Timeline
 from anchored.panel.model import LIVE, Panel, Source
-from anchored.panel.parse.period_places import (
-    NEXT_REPORT,
-    NEXT_YEAR,
-    PeriodPosition,
-    fiscal_ends,
-    is_snapshot_label,
-    last_day,
-    period_position,
-)
+from anchored.panel.parse import period_places
 from anchored.rule.sets.metric_names import usual_metric
 from anchored.rule.sets.scope import HALF_YEARLY, HORIZONS, LATER, NEXT, PAST, QUARTERLY, YEARLY
 
@@ -67,7 +59,9 @@ def horizons(
     past = (today - places.latest_end[keys]) / DAY > MAX_DAYS_BEHIND
     too_far = days_ahead > MAX_DAYS_AHEAD
     # A snapshot names no dates, and calls the period after the next "next report +1".
-    too_far |= labels.where(lambda label: is_snapshot_label(label) and "+" in label)[keys]
+    too_far |= labels.where(lambda label: period_places.is_snapshot_label(label) and "+" in label)[
+        keys
+    ]
     placed = places.series[keys] != NONE
 
     # A company reports all its metrics in order. But one metric's actual can be out before
@@ -119,7 +113,7 @@ def period_ends(panel: Panel) -> tuple[Moments, Moments]:
 
 def _places(panel: Panel) -> _Places:
     period = panel.keys.period
-    positions = list(map(period_position, period.texts))
+    positions = list(map(period_places.period_position, period.texts))
     kinds = Labels.of(each.kind if each else "" for each in positions)
     series = np.where(kinds.where(bool), kinds.codes, NONE).astype(np.int64)
     month = np.array([each.end_month if each else 0 for each in positions], np.int64)
@@ -127,7 +121,7 @@ def _places(panel: Panel) -> _Places:
     is_fiscal = np.array([bool(each and each.is_fiscal) for each in positions], np.bool_)
     slack = 366 * DAY * is_fiscal[period.codes]
     if panel.year_offset is not None:
-        exact = fiscal_ends(period, panel.year_offset[panel.keys.subject.codes])
+        exact = period_places.fiscal_ends(period, panel.year_offset[panel.keys.subject.codes])
         is_known = ~np.isnat(exact)
         end[is_known], slack[is_known] = exact[is_known], 0
     return _Places(
@@ -140,16 +134,16 @@ def _places(panel: Panel) -> _Places:
 
 
 def _length(label: str) -> str:
-    if position := period_position(label):
+    if position := period_places.period_position(label):
         return _LENGTHS[position.months or 3]
-    if label.startswith(NEXT_YEAR):
+    if label.startswith(period_places.NEXT_YEAR):
         return YEARLY
-    return QUARTERLY if not label or label.startswith(NEXT_REPORT) else ""
+    return QUARTERLY if not label or label.startswith(period_places.NEXT_REPORT) else ""
 
 
-def _last_day(position: PeriodPosition | None) -> date | None:
+def _last_day(position: period_places.PeriodPosition | None) -> date | None:
     if position is None or position.day is None:
-        return position and last_day(position.end_month)
+        return position and period_places.last_day(position.end_month)
     return position.day - timedelta(_USUAL_DAYS_TO_REPORT if position.kind == "report" else 0)
 
 

@@ -75,8 +75,7 @@ class FileSurroundings:
         ours = table.our_areas(table.old_area)
         for cell in self._formulas.on_sheet(sheet):
             if cell.written not in _CONSTANTS and any(map(cell.area.overlaps, ours)):
-                address = cell_name(cell.area.top, cell.area.left)
-                raise table.slot.in_the_way(table.area, f"your formula in {address}")
+                raise table.slot.in_the_way(table.area, f"your formula in {cell.area.first_cell}")
 
     def _content(self, sheet: Sheet) -> SheetContent:
         name, cells = sheet.name.lower(), self._cells(sheet)

@@ -2,17 +2,10 @@
 
 from collections.abc import Sequence
 
-from anchored.refresh.contents import TableContent
+from anchored.refresh.contents import TableContent, new_widths
 from anchored.refresh.in_file.stored_table import StoredTable
 from anchored.refresh.ownership import PUBLICATION
-from anchored.sheets.theme import (
-    KEY_COLUMNS,
-    REFUSED,
-    TABLE_STYLE,
-    is_refusal_test,
-    new_widths,
-    refusal_test,
-)
+from anchored.sheets.theme import KEY_COLUMNS, REFUSED, TABLE_STYLE, is_refusal_test, refusal_test
 from anchored.xlsx.addresses import MAX_ROWS
 from anchored.xlsx.edit.sheet.cell_xml import Block, SheetColumn, one_row
 from anchored.xlsx.edit.sheet.loose_cells import Placements
@@ -40,12 +33,7 @@ def write_tables(
         shape_table(table, content.area, content.headers, TABLE_STYLE)
         _mark_refusals(sheet, styles, content)
         blocks += _blocks(styles, content, old if content.keeps_look else None)
-    columns = (
-        (column, layout, content.keeps_look)
-        for content in contents
-        for column, layout in content.layouts(content.headers).items()
-    )
-    sheet.set_widths(new_widths(columns, sheet.width))
+    sheet.set_widths(new_widths(((each, each.headers) for each in contents), sheet.width))
     cleared = [area for each in contents for area in each.our_areas(each.old_area)]
     sheet.write(blocks, cleared, date1904, placed)
 

@@ -58,10 +58,7 @@ def list_page(preview: Preview, sheet_of: Mapping[str, str], notice: str) -> Pag
 def _add_report(page: Page, report: ComingReport) -> None:
     blank, metrics = cell(""), report.listed_metrics
     rows = [[blank, blank, *_figures(metric)] for metric in metrics]
-    rows[0][:2] = (
-        cell(report.subject, cells.NAME),
-        cell(period_title(report.period), cells.TEXT),
-    )
+    rows[0][:2] = cell(report.subject, cells.NAME), cell(period_title(report.period), cells.TEXT)
     refusals = [sentences.refusal(each.row) for each in metrics if each.needs_explaining]
     if refusals:
         note = cell(" ".join(refusals), _REFUSAL)

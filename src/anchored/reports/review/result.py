@@ -56,12 +56,8 @@ class Tally:
 
 def closest(rows: Outcomes) -> Labels:
     """The rival that came closest, or TIE. It is empty where consensus had no rival."""
-    errors = np.array(
-        [
-            measures.abs_surprise_errors(rows.actual, rows.forecast(e), rows.consensus)
-            for e in RIVALS
-        ]
-    ).round(RATIO_DECIMALS)
+    levels = [rows.forecast(each) for each in RIVALS]
+    errors = measures.abs_surprise_errors(rows.actual, levels, rows.consensus).round(RATIO_DECIMALS)
     is_best: Flags = errors == np.fmin.reduce(errors)
     codes = np.where(is_best.sum(axis=0) > 1, len(RIVALS), is_best.argmax(axis=0))
     has_rival = np.isfinite(errors).sum(axis=0) > 1

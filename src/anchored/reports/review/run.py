@@ -29,12 +29,8 @@ from anchored.panel.recorded.database import reading
 from anchored.reports.review.actuals import DATED, reported_in
 from anchored.reports.review.last_published import last_published
 from anchored.reports.review.result import Review, closest
+from anchored.research.history import units
 from anchored.research.history.events import Events
-from anchored.research.history.units import (
-    check_units,
-    describe_dominant_event,
-    describe_other_units,
-)
 from anchored.research.scoring.outcomes import Outcomes
 from anchored.research.scoring.scores import Score, score_twice, summarise
 from anchored.rule.explain import NEAR_A_FACTOR
@@ -76,7 +72,7 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
     outcomes = _outcomes(events, stored, reported.scale[rows])
     events = replace(events, inputs=events.inputs._replace(consensus=outcomes.consensus))
     is_slip = _is_in_another_unit(outcomes)
-    check_units(events[~is_slip])
+    units.check_units(events[~is_slip])
     kept = outcomes.take(~is_slip)
     is_scored = ~is_slip
     is_scored[~is_slip] = kept.scored
@@ -90,12 +86,12 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         "in_another_unit": int(is_slip.sum()),
         "never_published": len(reported.events) - len(events),
     }
-    notes = [*_notes(counts, int(is_scored.sum())), *describe_other_units(events[is_slip])]
+    notes = [*_notes(counts, int(is_scored.sum())), *units.describe_other_units(events[is_slip])]
     score, summary = None, [_why_nothing(len(reported.events), len(events))]
     if is_scored.any():
         score, all_events = score_twice(kept)
         summary = _summary(score, all_events, len(kept.key))
-        notes += describe_dominant_event(events[~is_slip])
+        notes += units.describe_dominant_event(events[~is_slip])
     held_back = replace(panel, near_misses=tuple(e for e in panel.near_misses if e.holds_back))
     columns: dict[str, Column] = {
         **events.keys._asdict(),

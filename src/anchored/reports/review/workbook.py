@@ -17,7 +17,9 @@ _COLOURS = {"Street": theme.SILVER, "Model": theme.AMBER, "Anchored": theme.NAVY
 def write_review(review: Review, out: Path, *, overwrite: bool = False) -> None:
     pages = [_front_page(review)]
     if review.events:
-        pages.append(_companies_page(review))
+        table = tables.company_table(review)
+        pages.append(page := Page("Companies", report_widths([table])))
+        page.heading_row = add_report_table(page, table).top
     if len(review.columns["subject"]):
         pages.append(events_page(review))
     save_pages(out, _TITLE, pages, overwrite=overwrite, inputs=review.files)
@@ -37,11 +39,4 @@ def _front_page(review: Review) -> Page:
     for paragraph in review.notes:
         page.add_paragraph(paragraph)
     page.add_paragraph(f"From {review.ledger.name}, with the digest {review.digest}.", NOTE)
-    return page
-
-
-def _companies_page(review: Review) -> Page:
-    table = tables.company_table(review)
-    page = Page("Companies", report_widths([table]))
-    page.heading_row = add_report_table(page, table).top
     return page

@@ -3,13 +3,7 @@
 import numpy as np
 
 from anchored.base.columns import Floats
-from anchored.research.fitting.coefficients import (
-    Fit,
-    resampled_errors,
-    rounded,
-    seasons_of,
-    varies,
-)
+from anchored.research.fitting import coefficients
 from anchored.research.history.events import Events, count_firms
 from anchored.research.stats.median import median_regression
 from anchored.rule.sets.parameters import Coefficients
@@ -25,7 +19,7 @@ BEAT_SPREAD = 0.25
 SMALL_RESAMPLES = 60
 
 
-def shrink_toward(start: Coefficients, events: Events) -> Fit:
+def shrink_toward(start: Coefficients, events: Events) -> coefficients.Fit:
     """The gap weight moves first, and then the beat that goes with it. The revision's stays."""
     gap, revision = np.nan_to_num(signals(events.inputs))
     surprise = events.surprise - start.revision_weight * revision
@@ -37,21 +31,21 @@ def shrink_toward(start: Coefficients, events: Events) -> Fit:
         """The coefficient of the last column, weighed against its start."""
         design = np.column_stack(columns)
         solution = median_regression(target, design)
-        groupings = (events.firm, seasons_of(events.announced), events.key)
+        groupings = (events.firm, coefficients.seasons_of(events.announced), events.key)
         error = max(
-            resampled_errors(target, design, solution, each, SMALL_RESAMPLES)[-1]
+            coefficients.resampled_errors(target, design, solution, each, SMALL_RESAMPLES)[-1]
             for each in groupings
         )
         weight = spread**2 / (spread**2 + error**2) if error else 1.0
-        errors[name], weights[name] = rounded(error), rounded(weight)
-        return rounded(weight * solution[-1] + (1 - weight) * getattr(start, name))
+        errors[name], weights[name] = coefficients.rounded(error), coefficients.rounded(weight)
+        return coefficients.rounded(weight * solution[-1] + (1 - weight) * getattr(start, name))
 
     gap_weight = start.gap_weight
-    if varies(gap).sum() >= FEWEST_EVENTS / 2:
+    if coefficients.varies(gap).sum() >= FEWEST_EVENTS / 2:
         gap_weight = moved("gap_weight", GAP_WEIGHT_SPREAD, surprise, ones, gap)
     typical = float(np.median(np.abs(events.surprise)))
     beat = moved("customary_beat", BEAT_SPREAD * typical, surprise - gap_weight * gap, ones)
-    return Fit(
+    return coefficients.Fit(
         coefficients=start._replace(customary_beat=beat, gap_weight=gap_weight),
         standard_errors=errors,
         dropped={},

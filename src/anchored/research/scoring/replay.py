@@ -12,15 +12,10 @@ from anchored.base.errors import PanelError
 from anchored.base.wording import counted, option
 from anchored.panel.model import Panel
 from anchored.research.fitting.coefficients import MIN_EVENTS, MIN_FIRMS
+from anchored.research.history import unusable
 from anchored.research.history.events import Events, end_of, join_parts, read_events
 from anchored.research.history.series import periods_per_year, random_walk
 from anchored.research.history.units import check_units, describe_other_units, in_another_unit
-from anchored.research.history.unusable import (
-    count_restatements,
-    count_undated_actuals,
-    describe_gaps,
-    describe_span,
-)
 from anchored.research.scoring.model_alone import ModelScore, has_no_set, score_model_alone
 from anchored.research.scoring.outcomes import Outcomes, outcomes_of
 from anchored.research.scoring.walk_forward import Refit, frozen, refitted
@@ -102,13 +97,13 @@ def replay(
         in_another_unit=len(other_unit),
         refused=refusals_by_reason(outcomes.reason[~outcomes.scored]),
         scored=int(outcomes.scored.sum()),
-        restatements=count_restatements(panel),
-        undated_actuals=count_undated_actuals(panel, events.key),
+        restatements=unusable.count_restatements(panel),
+        undated_actuals=unusable.count_undated_actuals(panel, events.key),
     )
     if not coverage.scored and not (alone and (new_kinds or not could_be_anchored)):
         causes = _causes(coverage, events, kept[-1], sets, bool(refit_months))
-        gaps = [] if in_training and not coverage.refused else describe_gaps(panel, events)
-        history = [*describe_span(events), *gaps]
+        gaps = [] if in_training and not coverage.refused else unusable.describe_gaps(panel, events)
+        history = [*unusable.describe_span(events), *gaps]
         raise PanelError(" ".join(["There are no events to score.", *history, *causes]))
     notes = []
     if new_kinds and could_be_anchored:
@@ -122,7 +117,7 @@ def replay(
     elif not outcomes.eligible.any():
         notes.append("With no model, there is no anchored estimate to score.")
     if coverage.scored:
-        notes += describe_gaps(panel, events)
+        notes += unusable.describe_gaps(panel, events)
     notes += describe_other_units(other_unit)
     in_use = tuple(each for each in sets if each.version in used)
     return Replay(join_parts(kept), outcomes, coverage, in_use, refits, alone, notes)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from anchored.xlsx.addresses import Area, Position, Spot, cell_name
+from anchored.xlsx.addresses import Area, Position, Spot
 from anchored.xlsx.edit.book_editor import BookEditor
 from anchored.xlsx.edit.chart_series import chart_formulas
 from anchored.xlsx.edit.pivots import Pivot
@@ -41,7 +41,7 @@ _BETWEEN = ",\t"
 
 def of_cell(sheet: str, area: Area, text: str, can_spill: bool) -> Written:
     """`area` is the cell, or all that its array formula fills."""
-    where, cell = f"{sheet}!{cell_name(area.top, area.left)}", (area.top, area.left)
+    where, cell = f"{sheet}!{area.first_cell}", (area.top, area.left)
     is_fixed = area.bottom > area.top and not can_spill
     return Written(where, text, sheet.lower(), cell, array_rows=len(area.rows) if is_fixed else 0)
 
@@ -64,10 +64,8 @@ def sites_outside_cells(editor: BookEditor, pivots: Iterable[Pivot]) -> Iterator
         for node in root.descendants("calculatedColumnFormula"):
             yield Written(where, node.text, sheet, is_filled=True), partial(setattr, node, "text")
         for node in root.descendants("totalsRowFormula"):
-            yield (
-                Written(f"the totals of {where}", node.text, sheet),
-                partial(setattr, node, "text"),
-            )
+            totals = Written(f"the totals of {where}", node.text, sheet)
+            yield totals, partial(setattr, node, "text")
     for pivot in pivots:
         for source in pivot.ranges(editor):
             text = on_sheet(source.get("sheet"), source.get("ref"))

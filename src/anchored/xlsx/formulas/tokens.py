@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from anchored.xlsx.addresses import unquoted
+
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
 # What a name may hold: that is any character past ASCII too, such as a currency sign.
 LETTER = r"""[^\x00-\x20!"#$%&'()*+,\-/:;<=>@\[\]^`{|}~]"""
@@ -43,8 +45,7 @@ def sheet_prefix(token: Token) -> str:
 
 def sheet_of(token: Token) -> str | None:
     """In lower case. That of another workbook begins with "["."""
-    written = token["sheet"] or ""
-    name = written[1:-1].replace("''", "'") if written.startswith("'") else written
+    name = unquoted(token["sheet"] or "")
     return name.removeprefix("[0]").lower() or None  # Workbook 0 is this one.
 
 

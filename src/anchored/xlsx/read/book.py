@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from xml.etree.ElementTree import Element
 
 from anchored.base.errors import WorkbookError, quoted
-from anchored.xlsx.addresses import Area, parse_area
+from anchored.xlsx.addresses import Area, parse_area, unquoted
 from anchored.xlsx.markup import is_on
 from anchored.xlsx.package import Package
 from anchored.xlsx.read.scan import SheetCells, scan_gists, scan_sheet
@@ -114,9 +114,7 @@ class Book:
         if defined is None:
             return None
         sheet_name, _, reference = defined.formula.rpartition("!")
-        if sheet_name.startswith("'"):
-            sheet_name = sheet_name[1:-1].replace("''", "'")
-        sheet, area = self.sheet(sheet_name), parse_area(reference)
+        sheet, area = self.sheet(unquoted(sheet_name)), parse_area(reference)
         if sheet is None or area is None:
             raise WorkbookError(
                 f"{self.name}: the name {name} refers to {quoted(defined.formula)}. "

@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from anchored.base.errors import quoted
+from anchored.panel.layouts.across import row_labels
 from anchored.panel.layouts.across.header.captions import ACTUAL, text_caption
 from anchored.panel.layouts.across.header.columns import (
     Period,
@@ -16,12 +17,6 @@ from anchored.panel.layouts.across.header.columns import (
     find_headers,
 )
 from anchored.panel.layouts.across.model_book import ModelSheet
-from anchored.panel.layouts.across.row_labels import (
-    MAY_NAME_METRIC,
-    NOT_THE_METRIC,
-    RowLabel,
-    read_label,
-)
 from anchored.panel.parse.cells import EXCEL_ERRORS, NO_DATA, is_loading, tidy
 from anchored.xlsx.read.stored import UNCALCULATED
 
@@ -66,7 +61,7 @@ class Line:
     label_column: int
     label: str
     heading: str
-    meaning: RowLabel
+    meaning: row_labels.RowLabel
     # By reason, the addresses of the cells that are not read.
     left_out: dict[str, list[str]] = field(default_factory=dict)
 
@@ -192,7 +187,7 @@ def find_lines(sheet: ModelSheet, subject: str) -> list[Line]:
 
 def _follows_others_revenue(line: Line, before: Line | None) -> bool:
     """Whether it is the EPS of a section such as "Consensus", though a blank row sets it apart."""
-    if before is None or line.heading or not NOT_THE_METRIC.search(before.heading):
+    if before is None or line.heading or not row_labels.NOT_THE_METRIC.search(before.heading):
         return False
     is_pair = (before.metric, line.metric) == ("revenue", "eps")
     return is_pair and not line.is_profit_per_share()
@@ -220,11 +215,11 @@ def _named_lines(sheet: ModelSheet, subject: str) -> Iterator[Line]:
     headers = find_headers(sheet)
     for row, texts in sheet.texts.items():
         header = header_over(headers, row)
-        if header is None or not any(map(MAY_NAME_METRIC.search, texts.values())):
+        if header is None or not any(map(row_labels.MAY_NAME_METRIC.search, texts.values())):
             continue
         column, label = label_of(header, row)
         heading = _heading(header, row, column) if label else ""
-        if meaning := read_label(label, heading, subject):
+        if meaning := row_labels.read_label(label, heading, subject):
             yield Line(header, row, column, label, heading, meaning)
 
 

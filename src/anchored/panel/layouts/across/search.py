@@ -7,7 +7,7 @@ from anchored.panel.layouts.across.header.columns import find_headers
 from anchored.panel.layouts.across.lines import Line, find_lines, header_over, label_of
 from anchored.panel.layouts.across.model_book import ModelBook, ModelSheet
 from anchored.panel.layouts.across.row_labels import NOT_THE_METRIC, RowLabel, basis_in_label
-from anchored.xlsx.addresses import parse_area
+from anchored.xlsx.addresses import parse_area, unquoted
 
 _MODEL_SHEET = re.compile(
     r"(?i)\W*(?:(?:financial|earnings|operating|quarterly|annual)\W*)?"
@@ -58,8 +58,7 @@ def _may_be_one_product(sheet: ModelSheet, subject: str) -> bool:
 def picked_line(book: ModelBook, metric: str, address: str, sheet: str | None) -> Line:
     """`sheet` is for an address that names none."""
     name, _, reference = address.strip().removeprefix("=").rpartition("!")
-    name = name[1:-1].replace("''", "'") if name.startswith("'") else name
-    names = [given] if (given := name or sheet) else book.visible
+    names = [given] if (given := unquoted(name) or sheet) else book.visible
     area = parse_area(reference)
     if area is None or area.top != area.bottom or len(names) != 1:
         raise PanelError(

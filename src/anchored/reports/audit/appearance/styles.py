@@ -97,6 +97,7 @@ def read_styles(book: Book) -> BookStyles:
     def cell_style(xf: Element) -> CellStyle:
         font, alignment = entry("fonts", xf.get("fontId")), child(xf, "alignment")
         format_id = int(number(xf.get("numFmtId", "0")))
+        border = entry("borders", xf.get("borderId"))
         return CellStyle(
             number_format=codes.get(format_id, f"built-in {format_id}"),
             typeface=child(font, "name").get("val", ""),
@@ -106,10 +107,7 @@ def read_styles(book: Book) -> BookStyles:
             fill=_fill(entry("fills", xf.get("fillId"))),
             side=alignment.get("horizontal", ""),
             wrap=is_set(alignment.get("wrapText")),
-            effects=(
-                *_font_effects(font),
-                *_cell_effects(xf, entry("borders", xf.get("borderId"))),
-            ),
+            effects=(*_font_effects(font), *_cell_effects(xf, border)),
         )
 
     return BookStyles(

@@ -30,14 +30,10 @@ def edited_formulas(found: FoundSheet, page: Page) -> Iterator[CellDifference]:
         is_added[here] = False
         edited = rows[here][~found.formulas.have(expected.meaning, stored[here])]
         is_gone = np.bincount(rows[here] - top, minlength=len(cells.values)) == 0
-        for problem, wrong in {
-            "was edited": edited,
-            "is gone": np.flatnonzero(is_gone) + top,
-        }.items():
+        for problem, wrong in ("was edited", edited), ("is gone", np.flatnonzero(is_gone) + top):
             for row in wrong.tolist():
-                yield CellDifference(
-                    row, column, f"the formula {problem}", f"it was ={expected.on_row(row)}"
-                )
+                was = f"it was ={expected.on_row(row)}"
+                yield CellDifference(row, column, f"the formula {problem}", was)
     for row, column in zip(rows[is_added].tolist(), columns[is_added].tolist(), strict=True):
         yield CellDifference(row, column, "a formula was added")
 

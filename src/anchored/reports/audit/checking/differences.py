@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from anchored.base.errors import quoted
 from anchored.base.wording import counted, option
-from anchored.xlsx.addresses import Area, cell_name
+from anchored.xlsx.addresses import Area
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,8 +113,7 @@ def by_area(sheet: str, cells: Iterable[CellDifference]) -> Iterator[Difference]
     for area, problem in sorted(found):
         if area.is_one_cell:
             detail = first[area.left][area.top].detail
-            place = f"{sheet}!{cell_name(area.top, area.left)}"
-            yield Difference(place, f"{problem} ({detail})" if detail else problem)
+            yield Difference(f"{sheet}!{area.first_cell}", problem + f" ({detail})" * bool(detail))
         else:
             yield Difference(f"{sheet}!{area}", problem)
 

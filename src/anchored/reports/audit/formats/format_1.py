@@ -6,16 +6,10 @@ It spells out its own fields, so that it stays the same when the product gains o
 import numpy as np
 
 from anchored.reports.audit.content import Evidence, NamedColumns
+from anchored.reports.audit.pages import key_sheets
 from anchored.reports.audit.pages.about import about_page
 from anchored.reports.audit.pages.checks import checks_page, row_check_columns, row_checks_page
 from anchored.reports.audit.pages.coefficients import coefficients_page
-from anchored.reports.audit.pages.key_sheets import (
-    inputs_page,
-    publication_columns,
-    publication_page,
-    working_columns,
-    workings_page,
-)
 from anchored.reports.audit.pages.largest import largest_page
 from anchored.reports.audit.reworking import rework_rule, steps_for
 from anchored.reports.audit.shape import (
@@ -82,13 +76,13 @@ FORMAT_1 = Format(
             largest_page, "A chart of the largest expected beats and misses, by contribution."
         ),
         PUBLICATION: AuditSheet(
-            publication_page,
+            key_sheets.publication_page,
             "The estimates. A refused row keeps its reason, and has no anchored number.",
-            publication_columns,
+            key_sheets.publication_columns,
             sortable=True,
         ),
         INPUTS: AuditSheet(
-            inputs_page,
+            key_sheets.inputs_page,
             "The three values behind each row, with the date, file and row of each.",
             _input_columns,
             sortable=True,
@@ -97,9 +91,9 @@ FORMAT_1 = Format(
             coefficients_page, "The frozen sets of coefficients, with their limits and provenance."
         ),
         WORKINGS: AuditSheet(
-            workings_page,
+            key_sheets.workings_page,
             "The gate and the rule again, in plain formulas. Ages are in days.",
-            working_columns,
+            key_sheets.working_columns,
         ),
         CHECKS: AuditSheet(
             checks_page,

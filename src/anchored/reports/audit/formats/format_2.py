@@ -5,15 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from anchored.reports.audit.content import Evidence, NamedColumns
+from anchored.reports.audit.formats import posterior_pages
 from anchored.reports.audit.formats.coverage import coverage_steps, rework_coverage, scope_facts
 from anchored.reports.audit.formats.format_1 import FORMAT_1
 from anchored.reports.audit.formats.posterior import rework_posterior
-from anchored.reports.audit.formats.posterior_pages import (
-    history_columns,
-    history_page,
-    posterior_columns,
-    posterior_page,
-)
 from anchored.reports.audit.formats.rounding import FOR_GATE, rework_rounded, rounded_steps
 from anchored.reports.audit.reworking import rework_rule, steps_for
 from anchored.reports.audit.shape import (
@@ -140,19 +135,19 @@ FORMAT_2 = replace(
             description="Each row's set, the gate and the rule, in formulas. Ages are in days."
         ),
         HISTORY: AuditSheet(
-            history_page,
+            posterior_pages.history_page,
             "The past reports behind each line's posterior, newest first. Age counts reports back. "
             "A surprise is actual less consensus, rescaled where consensus has since grown or "
             "shrunk. Do not sort this sheet.",
-            history_columns,
+            posterior_pages.history_columns,
             only_with_posterior=True,
         ),
         POSTERIOR: AuditSheet(
-            posterior_page,
+            posterior_pages.posterior_page,
             "The posterior again, step by step. The median is the sum of three parts, from the "
             "customary beat, the record and the model. The range reaches low_width spreads below "
             "it and high_width above.",
-            posterior_columns,
+            posterior_pages.posterior_columns,
             only_with_posterior=True,
         ),
         CHECKS: _SHEETS[CHECKS],

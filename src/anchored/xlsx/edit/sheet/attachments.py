@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
-from anchored.xlsx.addresses import Area, cell_name, parse_area
+from anchored.xlsx.addresses import Area, parse_area
 from anchored.xlsx.edit.sheet.extensions import EXTENSION_LISTS, copy_to_extension
 from anchored.xlsx.edit.sheet.worksheet import Worksheet
 from anchored.xlsx.formulas.references import shifted
@@ -108,9 +108,7 @@ def _place(attachment: Attachment, areas: Sequence[Area]) -> None:
     if node.tag != "sparkline" and (areas[0].top, areas[0].left) != (was.top, was.left):
         for formula in attachment.formulas:
             formula.text = shifted(formula.text, areas[0].top - was.top, areas[0].left - was.left)
-    written = " ".join(
-        cell_name(area.top, area.left) if area.is_one_cell else str(area) for area in areas
-    )
+    written = " ".join(area.first_cell if area.is_one_cell else str(area) for area in areas)
     if own := node.child("sqref"):
         own.text = written
     else:

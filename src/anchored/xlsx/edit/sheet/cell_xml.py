@@ -21,11 +21,11 @@ class SheetColumn(NamedTuple):
     """Cells one above another. With a formula, `values` are its saved results.
 
     The formula is that of the first row, without "=", and is filled down as Excel would fill it.
-    An empty result is saved as "". A list for `values` gives each cell's own formula, unsolved.
+    An empty result is saved as "".
     A filled formula must reach other sheets through names: Excel misreads a sheet's name in one.
     """
 
-    values: Column | list[str]
+    values: Column
     style: int = 0
     formula: str | None = None
 
@@ -92,13 +92,9 @@ def _formula_elements(formula: str | None, area: Area, ids: Iterator[int]) -> tu
     )
 
 
-def _pieces(
-    values: Column | list[str], style: int, formula: str, following: str, date1904: bool
-) -> list[str]:
+def _pieces(values: Column, style: int, formula: str, following: str, date1904: bool) -> list[str]:
     """What follows the row number in each cell. Each distinct value is written out once."""
     head = f'" s="{style}"' if style else '"'
-    if isinstance(values, list):
-        return [f"{head}><f>{escape(each)}</f></c>{following}" for each in values]
     tail = f"</v></c>{following}"
     empty = f'{head} t="str">{formula}<v>{tail}' if formula else f"{head}/>{following}"
     if isinstance(values, Labels):
