@@ -9,6 +9,7 @@ import pytest
 from anchored.reports.audit.formats import FORMATS
 from anchored.reports.audit.shape import AuditSheet
 from anchored.reports.audit.verify import verify_audit
+from anchored.rule.fields import FIELDS
 from anchored.rule.sets.catalog import add_to_user_folder
 from anchored.sheets.pages import PROSE, Page, cell
 from tests.reports.audit.audits import edited, export, labelled, put, scoped_set
@@ -24,6 +25,11 @@ PINNED = {
 @pytest.mark.parametrize("name", PINNED)
 def test_a_pinned_audit_will_always_verify(name):
     assert verify_audit(HERE / name, PINNED[name]).findings == []
+
+
+def test_the_newest_format_holds_every_field():
+    """An audit with a field that its format lacks would not verify."""
+    assert FORMATS[max(FORMATS)].fields == {name: each.kind for name, each in FIELDS.items()}
 
 
 def test_a_new_format_with_another_sheet_and_step_leaves_the_old_ones_valid(tmp_path, monkeypatch):
