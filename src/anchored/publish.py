@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -109,18 +109,20 @@ def publish_anchored(
     fields: str | Iterable[str] | None = None,
     *,
     exact: bool = False,
+    **reading: Any,
 ) -> "pd.DataFrame":
     """Publish one row for each unreported key, from what was known strictly before `as_of`.
 
     `panel` is a DataFrame, a path, a list of those, or the result of `read_panel`. `params` names
     one set or several, by version or path. The counts are in the result's `attrs["summary"]`.
-    Given a workbook's path, what is left out here is taken from its settings. Failing those,
-    `as_of` is now. Where `fields` holds no level, ratios are rounded unless `exact`.
+    Given a workbook, what is left out here is taken from its settings. Failing those, `as_of` is
+    now. Where `fields` holds no level, ratios are rounded unless `exact`. Further arguments, such
+    as `sheet` and `columns`, are those of `read_panel`.
     """
     from anchored.panel.sources.frames import to_frame
 
     settings = settings_for(panel, Settings(as_of, params, fields))
-    publication = publish_with(read_panel(panel), settings).for_sharing(exact)
+    publication = publish_with(read_panel(panel, **reading), settings).for_sharing(exact)
     frame = to_frame(publication.columns, publication.zoned)
     frame.attrs["summary"] = publication.summary.counts()
     return frame

@@ -20,6 +20,12 @@ def home_folder() -> Path:
     return Path(os.environ.get("ANCHORED_HOME") or user_data_path("Anchored", appauthor=False))
 
 
+def user_path(name: str | os.PathLike[str]) -> Path:
+    """With ~ for the home folder. Excel's marker beside an open workbook begins with one too."""
+    path = Path(name)
+    return path if path.name.startswith("~$") else Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(target: Path, last_check: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
     """Yield a draft that takes the target's place when the block ends without an error.

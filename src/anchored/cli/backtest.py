@@ -64,9 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
         priced=arguments.priced,
     )
     if arguments.out:
-        from anchored.research.scorecard import write_scorecard
-
-        write_scorecard(result, arguments.out, overwrite=arguments.overwrite)
+        result.save(arguments.out, overwrite=arguments.overwrite)
     if arguments.events:
         result.save_events(arguments.events, overwrite=arguments.overwrite)
     if arguments.json:

@@ -124,5 +124,5 @@ def _compare(arguments: argparse.Namespace) -> None:
     tables = [report.grid_table(result), report.choices_table(result)]
     print_report([result.summary, report.describe_scope(result)], tables)
     if out:
-        report.write_comparison(result, out, overwrite=arguments.overwrite)
+        result.save(out, overwrite=arguments.overwrite)
         note(f"Wrote {out}.")

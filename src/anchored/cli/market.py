@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
         by=arguments.by,
         trim=arguments.trim,
         lead_days=arguments.lead_days,
-        options=options.read_options(arguments),
+        **vars(options.read_options(arguments)),
     )
     if arguments.out:
         test.save(arguments.out, overwrite=arguments.overwrite)

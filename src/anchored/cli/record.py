@@ -4,7 +4,7 @@ import argparse
 
 from anchored.cli import options
 from anchored.cli.terminal import printable
-from anchored.ledger.record import record_with
+from anchored.ledger.record import record
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,12 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recorded = record_with(
-        arguments.panel,
-        arguments.ledger,
-        arguments.as_of,
-        arguments.params,
-        options.read_options(arguments),
-        arguments.model,
-    )
+    given = arguments.panel, arguments.ledger, arguments.as_of, arguments.params
+    recorded = record(*given, model=arguments.model, **vars(options.read_options(arguments)))
     print(*map(printable, str(recorded).splitlines()), sep="\n")

@@ -8,7 +8,7 @@ from anchored.cli.reports import print_paragraph, print_report, print_report_tab
 from anchored.cli.terminal import note
 from anchored.reports.review import tables
 from anchored.reports.review.result import Review
-from anchored.reports.review.run import review_with
+from anchored.reports.review.run import review
 from anchored.sheets.pages import SUFFIXES
 
 _MOST_COMPANIES = 60
@@ -27,13 +27,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out: Path | None = arguments.out
     options.check_out(arguments, out, SUFFIXES, arguments.ledger)
-    review = review_with(arguments.ledger, arguments.panel, options.read_options(arguments))
+    found = review(arguments.ledger, arguments.panel, **vars(options.read_options(arguments)))
     if out is not None:
-        review.save(out, overwrite=arguments.overwrite)
+        found.save(out, overwrite=arguments.overwrite)
     if arguments.json:
-        print(review.to_json())
+        print(found.to_json())
     else:
-        _print(review, briefly=out is not None)
+        _print(found, briefly=out is not None)
     if out is not None:
         note(f"Wrote {out}.")
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from anchored.base.columns import Column, Floats, Integers, Table
 from anchored.base.errors import PanelError, ParameterError
+from anchored.base.files import user_path
 from anchored.base.wording import option
 from anchored.panel.choices.desk import is_desk_file, load_desk
 from anchored.panel.known.as_of import resolve_as_of
@@ -73,7 +74,7 @@ def check_sets_unchanged(sets: Sequence[ParameterSet], records: Sequence[Record]
 
 def ledger_named(name: str | os.PathLike[str]) -> Path:
     """The file itself, or the ledger that a desk file names."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not is_desk_file(path):
         return path
     if (ledger := load_desk(path).ledger) is None:

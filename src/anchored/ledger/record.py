@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from anchored.base import progress
 from anchored.base.columns import Table, row_count
 from anchored.base.errors import PanelError
-from anchored.base.files import check_writable
+from anchored.base.files import check_writable, user_path
 from anchored.base.wording import counted, option
 from anchored.ledger.additions import additions, as_one_table
 from anchored.ledger.periods import with_periods_named
@@ -96,23 +96,17 @@ def record(
     ledger: str | os.PathLike[str] | None = None,
     as_of: When | None = None,
     params: SetNames = None,
+    *,
+    model: "OneSource | None" = None,
+    **read_as: Any,
 ) -> Recorded:
     """Add what is new in `panel` to a ledger, publish from all that it knows, and store that.
 
     The ledger is made if it does not exist. A desk file may name it. `as_of` is now unless it is
-    given, and a record for an earlier one is marked as back-dated.
+    given, and a record for an earlier one is marked as back-dated. Further arguments are those of
+    `read_panel`.
     """
-    return record_with(listed_sources(panel), ledger, as_of, params, ReadOptions())
-
-
-def record_with(
-    sources: Sequence[OneSource],
-    ledger: str | os.PathLike[str] | None,
-    as_of: When | None,
-    params: SetNames,
-    options: ReadOptions,
-    model: "OneSource | None" = None,
-) -> Recorded:
+    sources, options = listed_sources(panel), ReadOptions.of(**read_as)
     # A workbook may choose the sets. Its as-of cell is ignored, as it would back-date a paste.
     chosen = sets_for(sources, None if params is None else choose_sets(params))
     tables, desk = read_tables(sources, options, model)
@@ -159,7 +153,7 @@ def as_if_recorded(
 
 
 def _ledger_to_write(ledger: str | os.PathLike[str] | None, desk: Desk) -> Path:
-    path = desk.ledger if ledger is None else Path(ledger).expanduser()
+    path = desk.ledger if ledger is None else user_path(ledger)
     if path is None:
         raise PanelError(
             f"Name the ledger with {option('ledger', 'desk.ledger')}, or write "

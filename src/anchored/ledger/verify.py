@@ -2,10 +2,10 @@
 
 import re
 from os import PathLike
-from pathlib import Path
 from typing import NamedTuple
 
 from anchored.base.errors import AnchoredError, quoted
+from anchored.base.files import user_path
 from anchored.base.wording import counted, option
 from anchored.panel.recorded.database import reading
 
@@ -30,7 +30,7 @@ def checked_digest(given: str | None) -> str | None:
 
 def verify_ledger(ledger: str | PathLike[str], digest: str | None = None) -> LedgerCheck:
     """`digest` is one that a recording printed. It vouches for that record and all before it."""
-    path, digest, chain = Path(ledger), checked_digest(digest), []
+    path, digest, chain = user_path(ledger), checked_digest(digest), []
     with reading(path) as database:
         for number, (stored, computed) in enumerate(database.digests(), start=1):
             if stored != computed:

@@ -20,6 +20,8 @@ from anchored.xlsx.addresses import cell_name
 if TYPE_CHECKING:
     import pandas as pd
 
+    from anchored.xlsx.read.book import Book
+
 MAX_OBSERVATIONS = 50_000_000
 LEDGER_LAYOUT = "ledger"
 
@@ -157,6 +159,8 @@ class Panel:
     # Flags: rolls, for a value that is for whichever report was next when it was stamped.
     further: Mapping[str, Column] = field(default_factory=dict)
     desk: Desk = field(default_factory=Desk)
+    # The workbooks with settings that `read_panel` was given, as they were when it read them.
+    settings_books: "tuple[Book, ...]" = ()
 
     # The panel before its keys were joined, where the joins depend on which rows it holds.
     as_written: "Panel | None" = None

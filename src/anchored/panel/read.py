@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -21,10 +21,13 @@ from anchored.panel.layouts.headers import NAMES, check_column_names, fold
 from anchored.panel.layouts.observations import Observations, no_observations
 from anchored.panel.layouts.pastes import dated_by_file_names
 from anchored.panel.model import Desk, Origin, Panel, Reading, Source
+from anchored.panel.settings.files import files_with_settings
 from anchored.panel.sources.opening import TableSource
 
 OneSource: TypeAlias = "TableSource | Panel"
 PanelSource: TypeAlias = "OneSource | Sequence[OneSource]"
+
+_OPTIONS = {each.name for each in fields(ReadOptions)}
 
 
 def read_panel(
@@ -55,25 +58,18 @@ def read_panel(
     maps our names to your headers, as in `{"subject": "RIC"}`, and `ignore` names columns that do
     not matter. The options from `subject` to `model_kind` are for a table that lacks them.
     """
-    options = ReadOptions(
-        columns=columns or {},
-        ignore=[ignore] if isinstance(ignore, str) else ignore,
-        cells=cells or {},
-        layout=None if layout is None else os.fspath(layout),
-        sheet=sheet,
-        subject=subject,
-        metric=metric,
-        period=period,
-        period_length=period_length,
-        source=source,
-        units=units,
-        currency=currency,
-        model_kind=model_kind,
-        date_order=date_order,
-        decimal=decimal,
-        encoding=encoding,
-    )
-    return read_sources([*listed_sources(path), *more], options, model)
+    reading = {name: each for name, each in locals().items() if name in _OPTIONS}
+    sources = [*listed_sources(path), *more]
+    panel = read_sources(sources, ReadOptions.of(**reading), model)
+    books = tuple(each for each in files_with_settings(sources) if not isinstance(each, Path))
+    return panel if books == panel.settings_books else replace(panel, settings_books=books)
+
+
+def read_with_options(
+    panel: PanelSource, model: "OneSource | None" = None, **reading: Any
+) -> tuple[Panel, ReadOptions]:
+    """As `read_panel`, with the options for any tables that are read beside it."""
+    return read_panel(panel, model=model, **reading), ReadOptions.of(**reading)
 
 
 def listed_sources(panel: PanelSource) -> list[OneSource]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from anchored.base import progress
 from anchored.base.errors import WorkbookError
-from anchored.base.files import check_writable, replacing
+from anchored.base.files import check_writable, replacing, user_path
 from anchored.panel.choices.desk import input_files
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.known.as_of import When
@@ -88,10 +88,10 @@ def refresh_workbook(
     Further arguments, such as `sheet` and `columns`, say how to read it, as for `read_panel`.
     """
     panels = [] if panel is None else listed_sources(panel)
-    if isinstance(reading.get("ignore"), str):
-        reading["ignore"] = [reading["ignore"]]
-    given, copy = Settings(as_of, params, fields), None if out is None else Path(out)
-    return refresh(Path(book), given, panels, ReadOptions(**reading), copy, overwrite=overwrite)
+    given, copy = Settings(as_of, params, fields), None if out is None else user_path(out)
+    return refresh(
+        user_path(book), given, panels, ReadOptions.of(**reading), copy, overwrite=overwrite
+    )
 
 
 def refresh(
@@ -118,7 +118,7 @@ def refresh(
         before = book.package.content if is_in_place else _content(target)
         formulas = BookFormulas(book)
         formulas.editor.check_editable()
-        settings = workbook_settings(formulas, path.absolute().parent, given)
+        settings = workbook_settings(formulas, given)
         if given.params is None:
             settings = with_sets_of_desk(settings, book.name, panels)
         panel = read_sources(panels or [find_panel(book, options.sheet)], options)

@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from anchored.base import progress
 from anchored.base.columns import DAY, Column, Floats, Integers, Labels
 from anchored.base.errors import AnchoredError
-from anchored.base.files import check_not_an_input
+from anchored.base.files import check_not_an_input, user_path
 from anchored.base.json_text import json_text
 from anchored.base.wording import check_choice, option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
 from anchored.panel.model import Panel, paths_of
-from anchored.panel.read import PanelSource, read_panel
+from anchored.panel.read import PanelSource, read_with_options
 from anchored.panel.settings.files import sets_for
 from anchored.panel.write import write_table
 from anchored.research.history.events import day_of, leads_of, span_of, year_of
@@ -110,10 +110,18 @@ class Backtest:
 
         return to_frame(self._event_columns(), bool(self.panel.zoned))
 
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the scorecard."""
+        from anchored.research.scorecard import write_scorecard
+
+        write_scorecard(self, path, overwrite=overwrite)
+
     def save_events(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the event table as CSV, TSV or Parquet."""
-        check_not_an_input(Path(path), self.files)
-        write_table(self._event_columns(), Path(path), bool(self.panel.zoned), overwrite=overwrite)
+        check_not_an_input(user_path(path), self.files)
+        write_table(
+            self._event_columns(), user_path(path), bool(self.panel.zoned), overwrite=overwrite
+        )
 
     def _event_columns(self) -> dict[str, Column]:
         rows = self.outcomes
@@ -139,12 +147,14 @@ def backtest(
     through: When | None = None,
     min_price: float = 0,
     priced: str | Sequence[str] | None = None,
+    **reading: Any,
 ) -> Backtest:
     """Score each set on the events after its training window, against its rivals.
 
     `walk_forward` refits each "month", "quarter" (as does True) or "year", and the sets then give
     only their metrics and limits. `start` and `through` bound the days of announcement. `priced`
-    names the metrics that price deflates, by default those that are per share.
+    names the metrics that price deflates, by default those that are per share. Further
+    arguments are those of `read_panel`, and hold for the facts too.
     """
     named = sets_for(panel, params)
     priced = [priced] if isinstance(priced, str) else priced
@@ -155,13 +165,14 @@ def backtest(
         raise AnchoredError(
             f"A minimum price and priced metrics need prices. Give {option('facts')} too."
         )
-    whole = with_history(read_panel(panel))
+    read, read_options = read_with_options(panel, **reading)
+    whole = with_history(read)
     sets, origins = choose_sets(named or whole.desk.params), list(whole.origins)
 
     replayed = replay(whole, sets, leads, months, first, last)
     outcomes, unpriced = replayed.outcomes, dict[str, int]()
     if facts is not None:
-        known = read_facts(facts, whole)
+        known = read_facts(facts, whole, read_options)
         origins.append(known.origin)
         outcomes, unpriced = with_prices(outcomes, known, whole, min_price, priced)
 

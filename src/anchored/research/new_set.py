@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tomli_w
 
 from anchored.base import progress
 from anchored.base.errors import PanelError, ParameterError, listed
-from anchored.base.files import cause_of, check_writable, replacing
+from anchored.base.files import cause_of, check_writable, replacing, user_path
 from anchored.base.wording import option
 from anchored.ledger.record import with_history
 from anchored.panel.known.as_of import When
@@ -63,7 +63,7 @@ class NewSet:
         return pd.DataFrame(columns)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        target = Path(path)
+        target = user_path(path)
         check_new_file(target)
         heading = "# A set is never edited. A retrained set is a new version.\n"
         with replacing(target, last_check=lambda: check_new_file(target)) as stream:
@@ -78,9 +78,9 @@ class NewSets(NamedTuple):
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write each set under the name of its version."""
         sets = list(self.by_metric.values())
-        targets = [Path(folder, f"{each.parameters.version}.toml") for each in sets]
+        targets = [user_path(folder) / f"{each.parameters.version}.toml" for each in sets]
         try:
-            Path(folder).mkdir(exist_ok=True)
+            user_path(folder).mkdir(exist_ok=True)
         except OSError as error:
             raise ParameterError(f"The folder {folder} was not made: {cause_of(error)}.") from error
         for target in targets:
@@ -105,15 +105,18 @@ def fit_set(
     period: str | None = None,
     horizon: str | None = None,
     model_kind: str | None = None,
+    **reading: Any,
 ) -> NewSet:
     """Fit on the events announced on or before the day `through`.
 
     `like` gives the limits, the metrics unless `covers` names them, and the start for a small
     sample. By default it is the default set for those events. `period`, `horizon` and `model_kind`
-    choose the scope, by default that of most of the events.
+    choose the scope, by default that of most of the events. Further arguments are those of
+    `read_panel`.
     """
     check_new_version(version)
-    history = _History(panel, through, lead_days, scoping.asked_scope(period, horizon, model_kind))
+    asked = scoping.asked_scope(period, horizon, model_kind)
+    history = _History(panel, reading, through, lead_days, asked)
     return _fit(history, version, like, [covers] if isinstance(covers, str) else covers)
 
 
@@ -128,9 +131,11 @@ def fit_sets(
     period: str | None = None,
     horizon: str | None = None,
     model_kind: str | None = None,
+    **reading: Any,
 ) -> NewSets:
     """As `fit_set`, for each metric in `covers` or in the panel. Its name ends each version."""
-    history = _History(panel, through, lead_days, scoping.asked_scope(period, horizon, model_kind))
+    asked = scoping.asked_scope(period, horizon, model_kind)
+    history = _History(panel, reading, through, lead_days, asked)
     covers = [covers] if isinstance(covers, str) else covers
     named = covers or history.window.keys.metric.compact().texts
     metrics = list(dict.fromkeys(map(metric_name, named)))
@@ -172,12 +177,13 @@ class _History:
     def __init__(
         self,
         source: PanelSource,
+        reading: dict[str, Any],
         through: When,
         lead_days: float | Iterable[float] | None,
         asked: Scope,
     ) -> None:
         self.asked, self.last_day = asked, day_of(through, "through")
-        self.panel = with_history(read_panel(source))
+        self.panel = with_history(read_panel(source, **reading))
         self.leads = leads_of(scoping.usual_leads(asked) if lead_days is None else lead_days)
         self.reported = read_events(self.panel, self.leads)
         self.window = self.reported[self.reported.announced < end_of(self.last_day)]

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
+from anchored.base.files import user_path
 from anchored.research.backtest import FORMAT, Backtest
 from anchored.research.scoring.backtest_tables import describe_scope, report_tables
 from anchored.sheets.charts import CellRange, Chart, ChartSeries
@@ -48,7 +48,7 @@ def write_scorecard(
             placed |= {name: add_report_table(page, table) for name, table in shown.items()}
             pages.append(page)
     pages[0].add_charts(*_charts(placed))
-    target, stated = Path(path), {"Anchored scorecard format": FORMAT}
+    target, stated = user_path(path), {"Anchored scorecard format": FORMAT}
     save_pages(target, _TITLE, pages, overwrite=overwrite, inputs=result.files, properties=stated)
 
 

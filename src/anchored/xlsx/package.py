@@ -36,6 +36,7 @@ class Package:
 
     def __init__(self, content: bytes, name: str, path: Path | None = None) -> None:
         self.content, self.name, self.path = content, name, path
+        self.folder = path.absolute().parent if path else None
         if not content:
             raise WorkbookError(f"{name} is empty.")
         if content.startswith(COMPOUND_FILE) and _RIGHTS_MANAGED in content:

@@ -49,13 +49,12 @@ def _export(click: Click) -> str:
 
 def _backtest(click: Click) -> str:
     from anchored.research.backtest import backtest
-    from anchored.research.scorecard import write_scorecard
 
     book = click.workbook()
     panel, settings = read_inputs(book)
     result = backtest(panel, settings.params)
     target = click.new_path("backtest", beside=book)
-    write_scorecard(result, target)
+    result.save(target)
     return "\n\n".join([click.show(target), *result.summary])
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from anchored.base.errors import PanelError, quoted
+from anchored.base.files import user_path
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.model import Desk
 from anchored.panel.parse.cells import tidy
@@ -37,12 +38,12 @@ def is_ledger(path: Path) -> bool:
 
 def files_named(name: str | os.PathLike[str], folder: Path | None = None) -> list[Path]:
     """The file itself, or the tables in a folder, or those that fit a pattern such as *.xlsx."""
-    path = (folder or Path()) / Path(name).expanduser()
+    path = (folder or Path()) / user_path(name)
     if path.is_dir():
         found = [each for each in path.iterdir() if each.suffix.lower() in READABLE_SUFFIXES]
     elif not os.path.lexists(path) and re.search(r"[*?]", os.fspath(name)):
         # Windows' shells leave a pattern to the program. Brackets are common in names.
-        pattern = os.fspath(Path(name).expanduser()).replace("[", "[[]")
+        pattern = os.fspath(user_path(name)).replace("[", "[[]")
         matches = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
         found = [(folder or Path()) / each for each in matches]
     else:

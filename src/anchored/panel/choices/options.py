@@ -1,9 +1,12 @@
 """What a user can say about a file where it does not speak for itself."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from anchored.base.errors import PanelError, quoted
+from anchored.base.files import user_path
 from anchored.base.wording import option
 
 SCALES = {
@@ -51,6 +54,18 @@ class ReadOptions:
         for name, choices in CHOICES.items():
             if (given := getattr(self, name)) not in (None, *choices):
                 raise PanelError(f"{option(name)} is {' or '.join(choices)}, not {quoted(given)}.")
+
+    @classmethod
+    def of(cls, **arguments: Any) -> "ReadOptions":
+        """From the arguments of a Python function. None says nothing."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if not isinstance(given.get("sheet", ""), str):
+            raise PanelError(f"sheet is a sheet's name, not {given['sheet']!r}.")
+        if isinstance(given.get("ignore"), str):
+            given["ignore"] = [given["ignore"]]
+        if "layout" in given:
+            given["layout"] = os.fspath(user_path(given["layout"]))
+        return cls(**given)
 
     def over(self, others: "ReadOptions") -> "ReadOptions":
         """These options, with the others wherever these are silent."""

@@ -3,7 +3,6 @@
 import re
 from datetime import date, timedelta
 from functools import partial
-from pathlib import Path
 
 from anchored.base.errors import WorkbookError
 from anchored.base.wording import option
@@ -16,8 +15,9 @@ from anchored.xlsx.read.stored import UNCALCULATED
 _TODAY = re.compile(r"TODAY\(\)([+-][0-9]{1,4})?")
 
 
-def workbook_settings(formulas: BookFormulas, folder: Path, given: Settings) -> Settings:
-    return read_settings(partial(_cells, formulas), folder, formulas.book.date1904, given)
+def workbook_settings(formulas: BookFormulas, given: Settings) -> Settings:
+    book = formulas.book
+    return read_settings(partial(_cells, formulas), book.package.folder, book.date1904, given)
 
 
 def _cells(formulas: BookFormulas, name: str) -> list[Cell]:

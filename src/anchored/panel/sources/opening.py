@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from anchored.base import progress
 from anchored.base.errors import PanelError
+from anchored.base.files import user_path
 from anchored.panel.choices.options import ReadOptions
 from anchored.panel.sources.grid import Grid
 from anchored.panel.write import PARQUET_SUFFIXES
@@ -35,7 +36,7 @@ def open_source(source: TableSource, options: ReadOptions) -> Opened:
         return Opened([source])
     if isinstance(source, str | os.PathLike):
         try:
-            return _open_file(Path(source), options)
+            return _open_file(user_path(source), options)
         except OSError as error:
             raise PanelError(f"{source} cannot be read: {error.strerror}.") from error
     import pandas as pd

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from anchored.base import progress
 from anchored.base.columns import row_count
 from anchored.base.errors import WorkbookError, quoted
+from anchored.base.files import user_path
 from anchored.panel.known.as_of import When
 from anchored.panel.model import paths_of
 from anchored.panel.read import PanelSource, read_panel
@@ -57,16 +58,17 @@ def export_audit(
     *,
     exact: bool = False,
     overwrite: bool = False,
+    **reading: Any,
 ) -> ExportedAudit:
     """Write a publication to `out`, as a workbook that a client can check with nothing installed.
 
     The other arguments are those of `publish_anchored`. Without `overwrite`, only a file that
     Anchored wrote and that nobody has edited is replaced.
     """
-    target = Path(out)
+    target = user_path(out)
     check_target(target, suffixes=SUFFIXES, overwrite=overwrite)
     settings = settings_for(panel, Settings(as_of, params, fields))
-    publication = publish_with(read_panel(panel), settings)
+    publication = publish_with(read_panel(panel, **reading), settings)
     return write_audit(publication, target, exact=exact, overwrite=overwrite)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 
 from anchored.base import progress
 from anchored.base.errors import WorkbookError
+from anchored.base.files import user_path
 from anchored.ledger.verify import checked_digest
 from anchored.panel.choices.desk import is_ledger
 from anchored.reports.audit.appearance.inspection import inspect_appearance
@@ -15,12 +15,7 @@ from anchored.reports.audit.checking.differences import Difference, Verification
 from anchored.reports.audit.checking.read_back import FoundAudit
 from anchored.reports.audit.pages.about import DIGEST_ROW
 from anchored.reports.audit.seal import read_seal
-from anchored.reports.audit.shape import (
-    ABOUT,
-    INPUTS,
-    SEAL,
-    WORKINGS,
-)
+from anchored.reports.audit.shape import ABOUT, INPUTS, SEAL, WORKINGS
 from anchored.xlsx.read.book import Book
 
 
@@ -29,7 +24,7 @@ def verify_audit(audit: str | PathLike[str], digest: str | None = None) -> Verif
 
     `digest` is the one that the export gave, had from the sender by another route.
     """
-    path, digest = Path(audit), checked_digest(digest)
+    path, digest = user_path(audit), checked_digest(digest)
     if path.is_file() and is_ledger(path):
         raise WorkbookError(f"{path} is a ledger, not an audit. Check it with verify_ledger.")
     progress.report(f"Reading {path}")

@@ -2,9 +2,10 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from anchored.base import progress
+from anchored.base.files import user_path
 from anchored.base.wording import counted
 from anchored.panel.known.as_of import When
 from anchored.panel.read import PanelSource, read_panel
@@ -34,6 +35,7 @@ def preview(
     days: int | None = None,
     out: str | PathLike[str] | None = None,
     overwrite: bool = False,
+    **reading: Any,
 ) -> "pd.DataFrame":
     """List the coming reports by date, with the model that is furthest from the Street first.
 
@@ -45,11 +47,11 @@ def preview(
 
     check_days(days)
     if out is not None:
-        check_target(Path(out), [], suffixes=SUFFIXES, overwrite=overwrite)
+        check_target(user_path(out), [], suffixes=SUFFIXES, overwrite=overwrite)
     settings = settings_for(panel, Settings(as_of, params, fields=()))
-    found = preview_with(read_panel(panel), settings, days)
+    found = preview_with(read_panel(panel, **reading), settings, days)
     if out is not None:
-        write_preview(found, Path(out), overwrite=overwrite)
+        write_preview(found, user_path(out), overwrite=overwrite)
     frame = to_frame(found.table())
     frame.attrs["summary"] = found.summary
     return frame

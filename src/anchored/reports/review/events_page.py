@@ -33,7 +33,7 @@ def events_page(review: Review) -> Page:
 
 def _columns(review: Review) -> dict[str, Column]:
     """Under the headers that a reader sees, by metric and with the latest report first."""
-    found = review.columns
+    found = review._columns
     metric, announced = np.array(found["metric"].tolist(), str), np.asarray(found["announced"])
     order = np.lexsort((-announced.view(np.int64), metric))
     texts = {name: e[order] for name, e in found.items() if isinstance(e, Labels)}

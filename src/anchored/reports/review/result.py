@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from anchored.base.columns import Column, Flags, Integers, Labels
+from anchored.base.files import user_path
 from anchored.base.json_text import json_text
 from anchored.panel.model import Keys
 from anchored.research import measures
@@ -76,12 +77,12 @@ class Review:
     # Of the events scored, and of the others by cause.
     counts: dict[str, Any]
     # Each period that was published and has since reported, refused ones too.
-    columns: dict[str, Column]
+    _columns: dict[str, Column]
     # The scored events alone, and the backtest's measures of them, or None where there are none.
     scored: Outcomes
     score: Score | None
     # The panel's, which name the firms and metrics of the scored events.
-    keys: Keys
+    _keys: Keys
     files: list[Path]
 
     def __repr__(self) -> str:
@@ -101,17 +102,17 @@ class Review:
 
     @cached_property
     def by_company(self) -> dict[str, Tally]:
-        return self._tallies(self.scored.firm, self.keys.subject)
+        return self._tallies(self.scored.firm, self._keys.subject)
 
     @cached_property
     def by_metric(self) -> dict[str, Tally]:
-        return self._tallies(self.scored.metric, self.keys.metric)
+        return self._tallies(self.scored.metric, self._keys.metric)
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each period that was published and has since reported."""
         from anchored.panel.sources.frames import to_frame
 
-        return to_frame(self.columns, self.zoned)
+        return to_frame(self._columns, self.zoned)
 
     def to_json(self) -> str:
         document = {
@@ -130,7 +131,7 @@ class Review:
         """Write it as a workbook."""
         from anchored.reports.review.workbook import write_review
 
-        write_review(self, Path(path), overwrite=overwrite)
+        write_review(self, user_path(path), overwrite=overwrite)
 
     def _tallies(self, codes: Integers, names: Labels) -> dict[str, Tally]:
         return {names.texts[int(code)]: Tally.of(rows) for code, rows in self.scored.split(codes)}

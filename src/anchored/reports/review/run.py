@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from anchored.base.columns import Column, Flags, Floats, Labels, row_count
 from anchored.base.errors import PanelError
+from anchored.base.files import user_path
 from anchored.base.wording import counted
 from anchored.ledger.publications import ledger_named
 from anchored.ledger.record import as_if_recorded
@@ -22,7 +22,7 @@ from anchored.panel.joining.join import as_known, joined
 from anchored.panel.known.as_of import on_clock, resolve_as_of
 from anchored.panel.layouts.observations import Observations
 from anchored.panel.model import Desk, Panel, paths_of
-from anchored.panel.read import OneSource, read_tables
+from anchored.panel.read import PanelSource, listed_sources, read_tables
 from anchored.panel.recorded.as_observations import FROM_MODEL, FROM_TABLE, history
 from anchored.panel.recorded.contents import Contents, recorded_desk
 from anchored.panel.recorded.database import reading
@@ -45,18 +45,15 @@ _NEAR_MISSES_SHOWN = 3
 _UNIT_SLIPS = (3, 6, 9)
 
 
-def review(ledger: str | os.PathLike[str], *panels: OneSource) -> Review:
+def review(ledger: str | os.PathLike[str], *panels: PanelSource, **read_as: Any) -> Review:
     """Score the last publication that a ledger holds from before each actual.
 
     `ledger` may be a desk file that names one. `panels` may bring actuals that it lacks, and
-    nothing is added to it.
+    nothing is added to it. Further arguments are those of `read_panel`.
     """
-    return review_with(Path(ledger), panels, ReadOptions())
-
-
-def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) -> Review:
+    named, options = user_path(ledger), ReadOptions.of(**read_as)
     path = ledger_named(named)
-    sources = [named] * is_desk_file(named) + list(panels)
+    sources = [named] * is_desk_file(named) + [e for each in panels for e in listed_sources(each)]
     tables, desk = read_tables(sources, options) if sources else ([], Desk())
     if not (checked := verify_ledger(path)).passed:
         raise PanelError(f"A ledger that was edited is not reviewed. {checked.lines[0]}")
@@ -116,10 +113,10 @@ def review_with(named: Path, panels: Sequence[OneSource], options: ReadOptions) 
         summary=summary,
         notes=notes + what_did_not_join(held_back, _NEAR_MISSES_SHOWN),
         counts=counts,
-        columns=columns,
+        _columns=columns,
         scored=outcomes.take(is_scored),
         score=score,
-        keys=panel.keys,
+        _keys=panel.keys,
         files=[path, named, *paths_of(each.origin for each in tables)],
     )
 

@@ -20,7 +20,7 @@ def write_review(review: Review, out: Path, *, overwrite: bool = False) -> None:
         table = tables.company_table(review)
         pages.append(page := Page("Companies", report_widths([table])))
         page.heading_row = add_report_table(page, table).top
-    if len(review.columns["subject"]):
+    if len(review._columns["subject"]):
         pages.append(events_page(review))
     save_pages(out, _TITLE, pages, overwrite=overwrite, inputs=review.files)
 

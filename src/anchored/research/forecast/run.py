@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from anchored.base.columns import Column, row_count
 from anchored.base.errors import AnchoredError, PanelError
+from anchored.base.files import user_path
 from anchored.base.wording import check_choice, counted, option
 from anchored.panel.known.as_of import When
-from anchored.panel.read import PanelSource, read_panel
+from anchored.panel.read import PanelSource, read_with_options
 from anchored.panel.write import write_table
 from anchored.research.forecast.analysts import analysts
 from anchored.research.forecast.card import model_card
@@ -80,7 +81,7 @@ class Forecasts:
 
     def save(self, path: Path | str, *, overwrite: bool = False) -> None:
         """Write the rows as CSV, TSV or Parquet, and the card beside them."""
-        rows = Path(path)
+        rows = user_path(path)
         for target in (rows, card_path(rows)):
             check_target(target, self._inputs, overwrite=overwrite)
         # The card goes to disk first, and takes its place only once the rows have taken theirs.
@@ -103,11 +104,12 @@ def forecast(
     seed: int = 0,
     window: str = ROLLING,
     target: str = FIRST_REPORTED,
+    **reading: Any,
 ) -> Forecasts:
     """Forecasts stamped from the day `start` on, each made from what was known by its stamp.
 
     A method that trains does so on a "rolling" or an "expanding" `window`, and its `target` is
-    the "first-reported" or the "audited" actual.
+    the "first-reported" or the "audited" actual. Further arguments are those of `read_panel`.
     """
     check_choice("method", method, METHODS)
     check_choice("window", window, WINDOW_KINDS)
@@ -118,7 +120,8 @@ def forecast(
             raise AnchoredError(
                 f"The {method} forecast has no use for {option(name)}. Leave that out."
             )
-    request = request_of(panel, start, facts, seed)._replace(window=window, target=target)
+    request = request_of(panel, start, facts, seed, **reading)
+    request = request._replace(window=window, target=target)
     count = count_undated_actuals(request.panel, request.history.reported)
     undated = describe_undated_actuals(count)
     try:
@@ -133,9 +136,16 @@ def forecast(
     return Forecasts(table, bool(request.panel.zoned), request.files, kind, card, list(made.notes))
 
 
-def request_of(panel: PanelSource, start: When, facts: "FactsSource | None", seed: int) -> Request:
+def request_of(
+    panel: PanelSource,
+    start: When,
+    facts: "FactsSource | None",
+    seed: int,
+    **reading: Any,
+) -> Request:
     if not 0 <= seed <= MAX_SEED:
         raise AnchoredError(f"The seed is from 0 to {MAX_SEED:,}, not {seed}.")
-    moment, whole = np.datetime64(day_of(start, "start"), "us"), read_panel(panel)
-    known = None if facts is None else read_facts(facts, whole)
+    moment = np.datetime64(day_of(start, "start"), "us")
+    whole, options = read_with_options(panel, **reading)
+    known = None if facts is None else read_facts(facts, whole, options)
     return Request(History(whole), moment, known, seed)

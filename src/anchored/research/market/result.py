@@ -2,9 +2,9 @@
 
 import os
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from anchored.base.files import user_path
 from anchored.base.json_text import json_text
 from anchored.panel.model import Origin
 from anchored.research.market.announcements import by_full_name
@@ -66,4 +66,4 @@ class MarketTest:
         """Write the report as a workbook, with charts of the drift."""
         from anchored.research.market.workbook import write_report
 
-        write_report(self, Path(path), overwrite=overwrite)
+        write_report(self, user_path(path), overwrite=overwrite)

@@ -1,6 +1,7 @@
 """A panel, facts and returns in; the market's weight on consensus, and the drift, out."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +9,8 @@ from anchored.base import progress
 from anchored.base.columns import Flags, Floats
 from anchored.base.errors import AnchoredError, PanelError, listed, quoted
 from anchored.base.wording import option
-from anchored.panel.choices.options import ReadOptions
 from anchored.panel.model import Panel
-from anchored.panel.read import PanelSource, read_panel
+from anchored.panel.read import PanelSource, read_with_options
 from anchored.panel.sources.opening import TableSource
 from anchored.research.history.events import Events, quarter_of, read_events
 from anchored.research.history.facts import Facts, FactsSource, read_facts
@@ -45,18 +45,20 @@ def market_test(
     by: str | Sequence[str] | None = None,
     trim: float = DEFAULT_TRIM,
     lead_days: float = 0,
-    options: ReadOptions | None = None,
+    **reading: Any,
 ) -> MarketTest:
     """Weigh consensus against the panel's model or, given `params`, against the anchored level.
 
     `daily` returns add the drift test, and give the announcement returns unless `returns` does.
     `on` is the metric to test. `trim` is the share cut from each tail in each quarter. `by` names
-    the facts to group by, by default market value. `options` say how to read facts and returns.
+    the facts to group by, by default market value. Further arguments are those of `read_panel`, and
+    hold for the facts and the returns too.
     """
     _check_options(returns, daily, price_limit, trim)
     if np.ndim(lead_days):
         raise AnchoredError("The market test takes one lead, as each return may count only once.")
-    sets, whole = choose_sets(params) if params else (), read_panel(panel)
+    sets = choose_sets(params) if params else ()
+    whole, options = read_with_options(panel, **reading)
     tested, known = _choose_metric(whole, on), read_facts(facts, whole, options)
     deflator = _fact(known, "price" if is_per_share(tested) else "market_cap")
     chosen = [by] if isinstance(by, str) else by or {"market_cap"} & set(known.names)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from anchored.base.errors import ParameterError, listed, quoted
-from anchored.base.files import home_folder, replacing
+from anchored.base.files import home_folder, replacing, user_path
 from anchored.rule.sets.coverage import check_disjoint
 from anchored.rule.sets.parameters import ParameterSet
 from anchored.rule.sets.plausible import check_fractions
@@ -89,7 +89,7 @@ def _look_up(version_or_path: SetName, known: list[CatalogEntry]) -> ParameterSe
         raise ParameterError(f"{quoted(version_or_path)} is not a set's version or path.")
     name = os.fspath(version_or_path).strip()
     if is_path(name) or not isinstance(version_or_path, str):
-        return check_version_unchanged(_read_set(Path(name)), name, known)
+        return check_version_unchanged(_read_set(user_path(name)), name, known)
     if (found := find_version(name, known)) is None:
         raise ParameterError(_unknown_version(name))
     return found

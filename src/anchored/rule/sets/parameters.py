@@ -44,7 +44,7 @@ class ParameterSet:
     fitted_through: date
     coefficients: Coefficients
     limits: Limits
-    provenance: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    provenance: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     scope: Scope = field(default_factory=Scope)
     posterior: PosteriorConstants | None = None
 

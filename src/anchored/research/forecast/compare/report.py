@@ -2,12 +2,12 @@
 
 import os
 from importlib.metadata import version
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from anchored import __version__
+from anchored.base.files import user_path
 from anchored.base.wording import counted
 from anchored.research.forecast.calendar import day_text
 from anchored.research.forecast.compare import grid
@@ -99,7 +99,7 @@ def write_comparison(
         method.add_heading(heading)
         method.add_paragraph(text)
     pages = [front, listing, method]
-    save_pages(Path(path), _TITLE, pages, overwrite=overwrite, inputs=result.request.files)
+    save_pages(user_path(path), _TITLE, pages, overwrite=overwrite, inputs=result.request.files)
 
 
 def _every_table(result: Comparison) -> ReportTable:

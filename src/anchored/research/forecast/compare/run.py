@@ -1,9 +1,10 @@
 """A history in, and the superiority of every specification out."""
 
+import os
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -85,6 +86,12 @@ class Comparison:
             for each in self.results
         )
 
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write it as a workbook."""
+        from anchored.research.forecast.compare.report import write_comparison
+
+        write_comparison(self, path, overwrite=overwrite)
+
 
 def compare_forecasts(
     panel: PanelSource,
@@ -94,16 +101,18 @@ def compare_forecasts(
     on: str | None = None,
     vary: str | Sequence[str] = (),
     seed: int = 0,
+    **reading: Any,
 ) -> Comparison:
     """Score each specification against consensus, on forecasts stamped from the day `start` on.
 
     `on` names the metric, by default the one with the most consensus. `vary` adds any of
-    "window", "refit" and "validation" to the choices of loss, learner and approach.
+    "window", "refit" and "validation" to the choices of loss, learner and approach. Further
+    arguments are those of `read_panel`.
     """
-    vary = [vary] if isinstance(vary, str) else vary
+    vary = vary.split(",") if isinstance(vary, str) else vary
     for name in vary:
         check_choice("vary", name, FURTHER_CHOICES)
-    request = request_of(panel, start, facts, seed)
+    request = request_of(panel, start, facts, seed, **reading)
     metric = _metric(request, on)
     name = request.panel.keys.metric.texts[metric]
     by_price = is_per_share(name) and request.facts is not None and "price" in request.facts.names
