@@ -25,15 +25,6 @@ _MAX_AGE = MAX_ESTIMATE_AGE_DAYS * DAY
 _BLOCK_READS = 20_000
 
 
-class AnalystMean(NamedTuple):
-    """One entry a key."""
-
-    # NaN where no estimate stands.
-    value: Floats
-    # The newest estimate in the mean, or -1.
-    observation: Integers
-
-
 class Standing(NamedTuple):
     """One entry for each estimate at each of a block of reads. Sorted by read, then by value."""
 
@@ -53,8 +44,11 @@ class Standing(NamedTuple):
             return self.total(values) / self.total(1)
 
 
-def analyst_mean(panel: Panel, moment: Moments) -> AnalystMean:
-    """From the estimates strictly before one moment, or before each key's own."""
+def analyst_mean(panel: Panel, moment: Moments) -> tuple[Floats, Integers]:
+    """Each key's mean, or NaN where no estimate stands, and the newest estimate in it, or -1.
+
+    They are of the estimates strictly before one moment, or before each key's own.
+    """
     rows, weight = standing_estimates(panel, moment)
     key = panel.key[rows]
     with np.errstate(invalid="ignore"):
@@ -63,7 +57,7 @@ def analyst_mean(panel: Panel, moment: Moments) -> AnalystMean:
     observation = np.full(panel.key_count, -1)
     by_time = np.argsort(panel.timestamp[rows], kind="stable")
     observation[key[by_time]] = rows[by_time]
-    return AnalystMean(value, observation)
+    return value, observation
 
 
 def standing_estimates(panel: Panel, moment: Moments) -> tuple[Integers, Floats]:

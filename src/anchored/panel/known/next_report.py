@@ -18,7 +18,7 @@ MAX_DAYS_AHEAD, MAX_DAYS_BEHIND = 100, 120
 CURRENT_DAYS = 60
 
 _ALWAYS, _NEVER = np.iinfo(np.int64).min + 1, np.iinfo(np.int64).max
-_LENGTHS = {3: QUARTERLY, 6: HALF_YEARLY, 12: YEARLY}
+_LENGTHS = {3: QUARTERLY, 6: HALF_YEARLY, 12: YEARLY, None: ""}
 _USUAL_DAYS_TO_REPORT = 30
 _MONTHS = 12 * 10_000
 
@@ -32,7 +32,7 @@ class Horizons(NamedTuple):
     next_period: Labels
 
 
-class _Places(NamedTuple):
+class KeyPlaces(NamedTuple):
     """Where each key's period lies in time."""
 
     length: Labels
@@ -52,7 +52,7 @@ def horizons(
     A period comes first if it has no actual, and a consensus at most `current_days` old. One that
     lacks such a consensus holds up no later period, and the gate says what it lacks.
     """
-    places, labels = _places(panel), panel.keys.period
+    places, labels = places_of(panel), panel.keys.period
     known = _Known(panel, np.asarray(moments, MOMENT), len(keys), current_days)
     today = known.moments.view(MOMENT).astype("datetime64[D]")
     days_ahead = (places.earliest_end[keys] - today) / DAY
@@ -105,13 +105,7 @@ def _earnings_out_at(metric: Labels, whole: "_Calendar", known: "_Known") -> Int
     return np.where(is_eps, _NEVER, out_at[whole.slot])
 
 
-def period_ends(panel: Panel) -> tuple[Moments, Moments]:
-    """The days between which each key's period ends. NaT where its label does not say."""
-    places = _places(panel)
-    return places.earliest_end, places.latest_end
-
-
-def _places(panel: Panel) -> _Places:
+def places_of(panel: Panel) -> KeyPlaces:
     period = panel.keys.period
     positions = list(map(period_places.period_position, period.texts))
     kinds = Labels.of(each.kind if each else "" for each in positions)
@@ -124,21 +118,13 @@ def _places(panel: Panel) -> _Places:
         exact = period_places.fiscal_ends(period, panel.year_offset[panel.keys.subject.codes])
         is_known = ~np.isnat(exact)
         end[is_known], slack[is_known] = exact[is_known], 0
-    return _Places(
-        length=Labels.of(map(_length, period.texts))[period.codes],
+    return KeyPlaces(
+        length=Labels.of(_LENGTHS[period_places.months_in(e)] for e in period.texts)[period.codes],
         series=series[period.codes],
         month=month[period.codes],
         earliest_end=end - slack,
         latest_end=end + slack,
     )
-
-
-def _length(label: str) -> str:
-    if position := period_places.period_position(label):
-        return _LENGTHS[position.months or 3]
-    if label.startswith(period_places.NEXT_YEAR):
-        return YEARLY
-    return QUARTERLY if not label or label.startswith(period_places.NEXT_REPORT) else ""
 
 
 def _last_day(position: period_places.PeriodPosition | None) -> date | None:
@@ -185,7 +171,7 @@ class _Known:
 class _Calendar:
     """Each group's periods in order. A slot is one period of one group, with all of its keys."""
 
-    def __init__(self, group: Integers, places: _Places, known: _Known) -> None:
+    def __init__(self, group: Integers, places: KeyPlaces, known: _Known) -> None:
         self.known = known
         series = group * (places.series.max(initial=0) + 2) + places.series + 1
         _, self.key, self.slot = np.unique(

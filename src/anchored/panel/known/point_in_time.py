@@ -90,13 +90,13 @@ def read_at(panel: Panel, as_of: np.datetime64 | Moments) -> Reads:
 
 def _or_analysts(panel: Panel, read: Read, is_stated: Flags, moment: Moments) -> Read:
     """The analysts' mean, for each key whose consensus no file states."""
-    mean = analyst_mean(panel, moment)
-    stamp = panel.timestamp[mean.observation]
-    stamp[(stamp == LIVE) | (mean.observation == NO_OBSERVATION)] = NOT_A_TIME
+    mean, newest = analyst_mean(panel, moment)
+    stamp = panel.timestamp[newest]
+    stamp[(stamp == LIVE) | (newest == NO_OBSERVATION)] = NOT_A_TIME
     return Read(
-        value=np.where(is_stated, read.value, mean.value),
+        value=np.where(is_stated, read.value, mean),
         stamp=np.where(is_stated, read.stamp, stamp),
-        observation=np.where(is_stated, read.observation, mean.observation),
+        observation=np.where(is_stated, read.observation, newest),
         conflict=read.conflict,
     )
 

@@ -9,7 +9,7 @@ from anchored.base.columns import MOMENT, NOT_A_TIME, Floats, Integers, Moments
 from anchored.panel.known.point_in_time import NO_OBSERVATION, read_at
 from anchored.panel.known.timeline import INSTANT, NONE, Timeline, pick
 from anchored.panel.model import LIVE, Keys, Panel, Source
-from anchored.panel.parse.period_places import NEXT_YEAR, QUARTER, YEAR, period_position
+from anchored.panel.parse.period_places import QUARTER, YEAR, months_in
 from anchored.rule.posterior.constants import MAX_REPORTS
 from anchored.rule.posterior.past import PastReports, is_usable
 
@@ -70,7 +70,8 @@ def track_record(panel: Panel, keys: Integers, as_of: np.datetime64 | Moments) -
 
 def series_of(keys: Keys) -> Integers:
     """A number that keys share if they have one company, one metric and one length of period."""
-    months = np.array(list(map(_months_in, keys.period.texts)), np.int64)
+    # A period that does not say how long it is, is a quarter.
+    months = np.array([months_in(each) or QUARTER for each in keys.period.texts], np.int64)
     pair = keys.subject.codes.astype(np.int64) * len(keys.metric.texts) + keys.metric.codes
     return np.asarray(pair * (YEAR + 1) + months[keys.period.codes])
 
@@ -100,14 +101,6 @@ def without_live_values(panel: Panel) -> Panel:
     if not live.any():
         return panel
     return replace(panel, timestamp=np.where(live, LIVE - INSTANT, panel.timestamp))
-
-
-def _months_in(period: str) -> int:
-    """A period that does not say how long it is, is a quarter."""
-    if period.startswith(NEXT_YEAR):
-        return YEAR
-    position = period_position(period)
-    return (position and position.months) or QUARTER
 
 
 def _usable_reports(panel: Panel) -> Reports:

@@ -76,6 +76,15 @@ def period_kind(label: str) -> str:
     return position.kind if (position := period_position(label)) else ""
 
 
+def months_in(label: str) -> int | None:
+    """A bare date, a report and a blank count as quarters. None for a label that says nothing."""
+    if position := period_position(label):
+        return position.months or QUARTER
+    if label.startswith(NEXT_YEAR):
+        return YEAR
+    return QUARTER if not label or label.startswith(NEXT_REPORT) else None
+
+
 def month_ending(day: date) -> int:
     """The month that a period ending on this day closes, as year * 12 + month - 1."""
     closed = day - timedelta(DRIFT_DAYS)

@@ -14,7 +14,7 @@ from anchored.panel.joining.holdings import (
     with_any,
     with_several,
 )
-from anchored.panel.known.next_report import MAX_DAYS_AHEAD, MAX_DAYS_BEHIND, period_ends
+from anchored.panel.known.next_report import MAX_DAYS_AHEAD, MAX_DAYS_BEHIND, places_of
 from anchored.panel.model import LIVE, NearMiss, Panel, Source
 from anchored.panel.parse.period_places import NEXT_REPORT, QUARTER, period_position
 
@@ -51,7 +51,8 @@ class _Joiner:
         self.held_back = np.zeros(panel.key_count, np.bool_)
         self.joins: list[str] = []
         self.near_misses: dict[str, NearMiss] = {}
-        earliest, latest = period_ends(panel)
+        places = places_of(panel)
+        earliest, latest = places.earliest_end, places.latest_end
         today = moment.astype("datetime64[D]")
         self.is_near = (earliest <= today + MAX_DAYS_AHEAD) & (latest >= today - MAX_DAYS_BEHIND)
         # So early in a quarter, the next report is more likely that of the quarter before.
