@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from anchored.base import progress
 from anchored.base.columns import Table, row_count
@@ -84,13 +84,6 @@ class Recorded:
         return "\n".join([did, *told, f"Digest: {self.digest}"])
 
 
-class _Draft(NamedTuple):
-    record: Record
-    parts: dict[str, Table]
-    # The ledger's panel, were this record added.
-    panel: Panel
-
-
 def record(
     panel: PanelSource,
     ledger: str | os.PathLike[str] | None = None,
@@ -149,7 +142,8 @@ def with_history(panel: Panel, as_of: When | None = None) -> Panel:
 def as_if_recorded(
     contents: Contents, tables: Sequence[Observations], desk: Desk, as_of: When | None = None
 ) -> Panel:
-    return _draft(contents, tables, desk, as_of).panel
+    _, _, panel = _draft(contents, tables, desk, as_of)
+    return panel
 
 
 def _ledger_to_write(ledger: str | os.PathLike[str] | None, desk: Desk) -> Path:
@@ -176,7 +170,8 @@ def _check_as_of(when: datetime, sets: Sequence[ParameterSet]) -> None:
 
 def _draft(
     contents: Contents, tables: Sequence[Observations], desk: Desk, as_of: When | None
-) -> _Draft:
+) -> tuple[Record, dict[str, Table], Panel]:
+    """The next record, its parts, and the ledger's panel were that record added."""
     # A desk file may list its ledger among its inputs.
     own = contents.path.resolve()
     tables = [
@@ -201,7 +196,7 @@ def _draft(
     whole = assemble([history(contents.followed_by(made, parts))], desk)
     panel = joined(_with_readings(whole, tables))
     parts = {part: table for part, table in parts.items() if row_count(table) or part == SEEN}
-    return _Draft(made, parts, panel)
+    return made, parts, panel
 
 
 def _repeated(

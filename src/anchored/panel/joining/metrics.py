@@ -29,12 +29,11 @@ def join_metrics(panel: Panel) -> Panel:
     if not any(map(_basis, metric.texts)):
         return panel
     names = metric.mapped(_family).tolist()
-    usual = metric.where(lambda name: _family(name) in USUAL_METRICS)
     wanted = with_any(panel, metric.where(_basis))
     held, written, periods = holdings(panel).tolist(), metric.tolist(), panel.keys.period.codes
     for _, keys in keys_by_subject(panel, wanted & with_several(panel, metric.codes)):
         for family in USUAL_METRICS:
-            own = [key for key in keys if usual[key] and names[key] == family]
+            own = [key for key in keys if names[key] == family]
             figures: dict[str, set[tuple[int, int]]] = defaultdict(set)
             for key in own:
                 figures[written[key]] |= {

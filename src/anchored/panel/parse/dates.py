@@ -33,11 +33,7 @@ def parse_dates(
 
 
 def parse_date_columns(
-    columns: Sequence[Cells],
-    date_order: str | None = None,
-    date1904: bool = False,
-    *,
-    wall_clock: bool = False,
+    columns: Sequence[Cells], date_order: str | None, date1904: bool, *, wall_clock: bool
 ) -> tuple[list[Moments], bool | None]:
     """Columns of one table, which share an order and a clock. Errors count cells across them.
 

@@ -79,7 +79,7 @@ def parse_numbers(cells: Cells, decimal: str | None = None, usual: str | None = 
 
 
 def parse_number_columns(
-    columns: Sequence[Cells], decimal: str | None = None, usual: str | None = "point"
+    columns: Sequence[Cells], decimal: str | None, usual: str | None
 ) -> list[Floats]:
     """Columns of one table, which share a decimal mark. Errors count cells across the columns."""
     parsed = [np.full(len(c), np.nan) if c.numbers is None else c.numbers for c in columns]

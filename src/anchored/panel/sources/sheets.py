@@ -112,7 +112,7 @@ def check_no_row_below(
         )
 
 
-def locate_panel(book: Book, sheet: str | None = None) -> tuple[Sheet, Area]:
+def locate_panel(book: Book, sheet: str | None) -> tuple[Sheet, Area]:
     """The named sheet; else the range or table Anchored_Panel; else the sheet Panel."""
     if sheet is None and (place := book.find_range(PANEL_RANGE)):
         return place
