@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from anchored.base.columns import Flags, Floats, Integers, Labels
+from anchored.base.columns import Integers, Labels
 from anchored.rule.estimate import Estimates
 from anchored.rule.gate import RATIO_DECIMALS, Reason
 from anchored.rule.sets.coverage import NO_METRIC, why_uncovered
@@ -91,17 +91,12 @@ def explain(
     past_limit(Reason.REVISION_TOO_WIDE, f"revision {wide}", revision, 100 * limits.max_revision)
 
     rows = refused(Reason.GAP_TOO_WIDE)
-    for factor, slipped in _unit_slips(flat(inputs.model)[rows], flat(inputs.consensus)[rows]):
-        words = UNIT_SLIP.format(factor)
-        say(rows[slipped], Labels.repeat(words, int(slipped.sum())))
-    return Labels(codes, texts).compact()
-
-
-def _unit_slips(model: Floats, consensus: Floats) -> list[tuple[str, Flags]]:
-    """Each usual factor between units, and the rows whose two values differ by about that."""
     with np.errstate(all="ignore"):
-        powers = np.abs(np.log10(model / consensus))
-    return [(factor, np.abs(powers - power) < NEAR_A_FACTOR) for power, factor in SLIPS.items()]
+        powers = np.abs(np.log10(flat(inputs.model)[rows] / flat(inputs.consensus)[rows]))
+    for power, factor in SLIPS.items():
+        slipped = rows[np.abs(powers - power) < NEAR_A_FACTOR]
+        say(slipped, Labels.repeat(UNIT_SLIP.format(factor), len(slipped)))
+    return Labels(codes, texts).compact()
 
 
 def _told_apart(value: float, limit: float) -> tuple[str, str]:

@@ -91,7 +91,7 @@ def _look_up(version_or_path: SetName, known: list[CatalogEntry]) -> ParameterSe
     if is_path(name) or not isinstance(version_or_path, str):
         return check_version_unchanged(_read_set(user_path(name)), name, known)
     if (found := find_version(name, known)) is None:
-        raise ParameterError(_unknown_version(name))
+        raise ParameterError(_unknown_version(name, known))
     return found
 
 
@@ -158,8 +158,8 @@ def _check_same(candidate: ParameterSet, origin: str, known: ParameterSet, known
         )
 
 
-def _unknown_version(name: str) -> str:
-    versions = dict.fromkeys(entry.version for entry in entries())
+def _unknown_version(name: str, known: list[CatalogEntry]) -> str:
+    versions = dict.fromkeys(entry.version for entry in known)
     team = team_folder()
     lost = f" The team folder {team} cannot be reached." if team and not team.is_dir() else ""
     return (
