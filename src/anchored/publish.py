@@ -12,7 +12,7 @@ from anchored.base.errors import ParameterError
 from anchored.panel.describe import unread_notes, what_did_not_join
 from anchored.panel.joining.join import as_known
 from anchored.panel.known.as_of import When, earliest_day, on_clock
-from anchored.panel.known.next_report import CURRENT_DAYS, horizons
+from anchored.panel.known.next_report import CURRENT_DAYS, facts_of
 from anchored.panel.known.point_in_time import NO_OBSERVATION, Reads, read_at
 from anchored.panel.known.track_record import TrackRecord, track_record
 from anchored.panel.model import LIVE, Panel, Source
@@ -207,15 +207,8 @@ def match_sets(
 ) -> tuple[ScopeFacts, Integers]:
     """The facts of each of `keys`, at one moment or each at its own, and the set that covers it."""
     ages = [each.limits.max_consensus_age_days for each in sets if each.scope.horizon]
-    found = horizons(panel, keys, moments, current_days=max(ages, default=CURRENT_DAYS))
-    facts = ScopeFacts(
-        metric=panel.keys.metric[keys],
-        period=found.period,
-        horizon=found.horizon,
-        days_ahead=found.days_ahead,
-        model=_model_kinds(panel, model_observations),
-        next_period=found.next_period,
-    )
+    kinds = _model_kinds(panel, model_observations)
+    facts = facts_of(panel, keys, moments, max(ages, default=CURRENT_DAYS), kinds)
     return facts, set_of_each(facts, sets)
 
 

@@ -5,12 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchored.base.columns import DAY, MOMENT, Flags, Floats, Integers, Labels, Moments
+from anchored.base.columns import DAY, MOMENT, Flags, Integers, Labels, Moments
 from anchored.panel.known.timeline import NONE, Timeline
 from anchored.panel.model import LIVE, Panel, Source
 from anchored.panel.parse import period_places
 from anchored.rule.sets.metric_names import usual_metric
-from anchored.rule.sets.scope import HALF_YEARLY, HORIZONS, LATER, NEXT, PAST, QUARTERLY, YEARLY
+from anchored.rule.sets.scope import (
+    HALF_YEARLY,
+    HORIZONS,
+    LATER,
+    NEXT,
+    PAST,
+    QUARTERLY,
+    YEARLY,
+    ScopeFacts,
+)
 
 # The next report's period ends within these many days of the moment.
 MAX_DAYS_AHEAD, MAX_DAYS_BEHIND = 100, 120
@@ -21,15 +30,6 @@ _ALWAYS, _NEVER = np.iinfo(np.int64).min + 1, np.iinfo(np.int64).max
 _LENGTHS = {3: QUARTERLY, 6: HALF_YEARLY, 12: YEARLY, None: ""}
 _USUAL_DAYS_TO_REPORT = 30
 _MONTHS = 12 * 10_000
-
-
-class Horizons(NamedTuple):
-    """As the fields of `ScopeFacts` with these names."""
-
-    period: Labels
-    horizon: Labels
-    days_ahead: Floats
-    next_period: Labels
 
 
 class KeyPlaces(NamedTuple):
@@ -44,10 +44,14 @@ class KeyPlaces(NamedTuple):
     latest_end: Moments
 
 
-def horizons(
-    panel: Panel, keys: Integers, moments: np.datetime64 | Moments, current_days: float
-) -> Horizons:
-    """Whether each of `keys` is the next report, at one moment or each at its own.
+def facts_of(
+    panel: Panel,
+    keys: Integers,
+    moments: np.datetime64 | Moments,
+    current_days: float,
+    model: Labels,
+) -> ScopeFacts:
+    """Above all, whether each of `keys` is the next report, at one moment or each at its own.
 
     A period comes first if it has no actual, and a consensus at most `current_days` old. One that
     lacks such a consensus holds up no later period, and the gate says what it lacks.
@@ -59,9 +63,7 @@ def horizons(
     past = (today - places.latest_end[keys]) / DAY > MAX_DAYS_BEHIND
     too_far = days_ahead > MAX_DAYS_AHEAD
     # A snapshot names no dates, and calls the period after the next "next report +1".
-    too_far |= labels.where(lambda label: period_places.is_snapshot_label(label) and "+" in label)[
-        keys
-    ]
+    too_far |= labels.where(lambda e: period_places.is_snapshot_label(e) and "+" in e)[keys]
     placed = places.series[keys] != NONE
 
     # A company reports all its metrics in order. But one metric's actual can be out before
@@ -89,7 +91,9 @@ def horizons(
         HORIZONS.index(NEXT),
     )
     label_codes = np.where(sooner == NONE, len(labels.texts), labels.codes[sooner].astype(np.intp))
-    return Horizons(
+    return ScopeFacts(
+        metric=metric[keys],
+        model=model,
         period=length,
         horizon=Labels(horizon, [*HORIZONS, ""]),
         days_ahead=days_ahead,
