@@ -52,6 +52,14 @@ def test_an_audit_of_a_workbook_that_was_read_first_discloses_no_level(without_l
     assert not {"model", "consensus"} & {each.value for each in inputs[1]}
 
 
+def test_a_desk_file_that_was_read_first_chooses_the_sets_of_a_refresh(demo):
+    desk = demo / "desk.toml"
+    desk.write_text('params = ["eps-v1"]\n' + desk.read_text())
+    for panel in desk, anchored.read_panel(desk):
+        refreshed = anchored.refresh_workbook("season.xlsx", panel=panel)
+        assert set(refreshed.publication.parameters_version) == {"eps-v1", ""}
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -1,11 +1,12 @@
 """The settings that come with the files that are to be published."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anchored.base.errors import PanelError
+from anchored.base.files import user_path
 from anchored.base.wording import option
 from anchored.panel.choices.desk import files_named, is_desk_file, load_desk
 from anchored.panel.model import Panel
@@ -64,17 +65,18 @@ def files_with_settings(sources: Iterable[object]) -> Iterator["Path | Book"]:
                     yield book
 
 
-def with_sets_of_desk(own: Settings, workbook: str, sources: Iterable[object]) -> Settings:
+def with_sets_of_desk(own: Settings, workbook: str, sources: Sequence[object]) -> Settings:
     """The settings of a workbook that is filled from other files, such as a desk file."""
-    paths = (Path(each) for each in sources if isinstance(each, str | os.PathLike))
-    desk = next(filter(is_desk_file, paths), None)
-    if desk is None or not (named := load_desk(desk).params):
+    paths = (user_path(each) for each in sources if isinstance(each, str | os.PathLike))
+    desks = [*map(load_desk, filter(is_desk_file, paths))]
+    desks += [each.desk for each in sources if isinstance(each, Panel) and each.desk.path]
+    if not (desks and desks[0].params):
         return own
-    sets = choose_sets(named)
+    sets = choose_sets(desks[0].params)
     # The template comes with the default sets in its cell, which is no choice of the user's.
     if _versions(own.params) not in (_versions(sets), _versions(None)):
         raise PanelError(
-            f"{workbook} and {desk} choose different coefficient sets. "
+            f"{workbook} and {desks[0].path} choose different coefficient sets. "
             f"Make them agree, or give {option('params')}."
         )
     return own._replace(params=sets)
