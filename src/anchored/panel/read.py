@@ -27,8 +27,6 @@ from anchored.panel.sources.opening import TableSource
 OneSource: TypeAlias = "TableSource | Panel"
 PanelSource: TypeAlias = "OneSource | Sequence[OneSource]"
 
-_OPTIONS = {each.name for each in fields(ReadOptions)}
-
 
 def read_panel(
     path: PanelSource,
@@ -58,9 +56,10 @@ def read_panel(
     maps our names to your headers, as in `{"subject": "RIC"}`, and `ignore` names columns that do
     not matter. The options from `subject` to `model_kind` are for a table that lacks them.
     """
-    reading = {name: each for name, each in locals().items() if name in _OPTIONS}
+    given = locals()
+    options = ReadOptions.of(**{each.name: given[each.name] for each in fields(ReadOptions)})
     sources = [*listed_sources(path), *more]
-    panel = read_sources(sources, ReadOptions.of(**reading), model)
+    panel = read_sources(sources, options, model)
     books = tuple(each for each in files_with_settings(sources) if not isinstance(each, Path))
     return panel if books == panel.settings_books else replace(panel, settings_books=books)
 
