@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anchored import read_panel
+from anchored.base.columns import DAY
 from anchored.panel.known.track_record import track_record
 from anchored.panel.model import LIVE, Source
 from anchored.panel.parse.period_places import NEXT_YEAR
@@ -15,7 +16,7 @@ OPEN = ("A", "eps", "2025Q1", "consensus", "2025-04-10", 1.0)
 
 
 def report(period, announced, actual, consensus, subject="A", metric="eps"):
-    eve = str(np.datetime64(announced) - 1)
+    eve = str(np.datetime64(announced) - DAY)
     return [
         (subject, metric, period, "consensus", eve, consensus),
         (subject, metric, period, "actual", announced, actual),
@@ -110,7 +111,7 @@ def test_an_undated_value_is_no_history(undated):
 def test_the_latest_twelve_are_kept():
     rows = []
     for n in range(16):
-        announced = str(np.datetime64("2020-04-20") + 91 * n)
+        announced = str(np.datetime64("2020-04-20") + 91 * n * DAY)
         rows += report(f"{2020 + n // 4}Q{n % 4 + 1}", announced, actual=n, consensus=1)
     assert [actual for actual, _ in history(rows)] == list(range(15, 3, -1))
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from anchored import publish_anchored
+from anchored.base.columns import DAY
 from anchored.reports.portable import write_portable
 from tests.excel.cases import NA, OMITTED, VALUE, column
 from tests.reports.engines import ENGINES
@@ -34,10 +35,10 @@ def batch(model, consensus, actuals, estimates, version):
     metric = version.removesuffix("-v2")
     rows = [("", "model", "2025-04-01", model), ("", "consensus", "2025-04-01", consensus)]
     for n, (actual, estimate) in enumerate(zip(actuals, estimates, strict=True)):
-        period, day = f"{2021 + n // 4}Q{n % 4 + 1}", np.datetime64("2021-04-20") + 91 * n
+        period, day = f"{2021 + n // 4}Q{n % 4 + 1}", np.datetime64("2021-04-20") + 91 * n * DAY
         rows += [
             (period, "actual", str(day), actual),
-            (period, "consensus", str(day - 1), estimate),
+            (period, "consensus", str(day - DAY), estimate),
         ]
     rows = [("A", metric, period or "2025Q1", *rest) for period, *rest in rows]
     panel = pd.DataFrame(rows, columns=LONG_HEADER).dropna()

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from anchored import read_panel
+from anchored.base.columns import DAY
 from anchored.research.fitting.posterior import fit_posterior, starting_constants
 from anchored.research.history.events import read_events
 from anchored.rule.posterior.update import posterior
@@ -19,12 +20,12 @@ def history(firms, *, habit=0.03, noise=0.01, insight=0.0, seed=0, unit=1.0):
     for firm in range(firms):
         consensus, usual = unit * draw.uniform(50, 900), draw.normal(0.01, habit)
         for n in range(12):
-            gap, day = draw.normal(0, insight or 0.01), np.datetime64("2021-04-20") + 91 * n
+            gap, day = draw.normal(0, insight or 0.01), np.datetime64("2021-04-20") + 91 * n * DAY
             surprise = usual + draw.normal(0, noise) + (gap / 2 if insight else 0)
             key = (f"F{firm}", "eps", f"{2021 + n // 4}Q{n % 4 + 1}")
             rows += [
-                (*key, "consensus", str(day - 1), consensus),
-                (*key, "model", str(day - 1), consensus * (1 + gap)),
+                (*key, "consensus", str(day - DAY), consensus),
+                (*key, "model", str(day - DAY), consensus * (1 + gap)),
                 (*key, "actual", str(day), consensus * (1 + surprise)),
             ]
     return read_events(read_panel(pd.DataFrame(rows, columns=LONG_HEADER)))

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from anchored.base.columns import Labels
+from anchored.base.columns import DAY, Labels
 from anchored.panel.joining.assemble import renamed
 from anchored.panel.joining.holdings import (
     HAS_ACTUAL,
@@ -54,7 +54,8 @@ class _Joiner:
         places = places_of(panel)
         earliest, latest = places.earliest_end, places.latest_end
         today = moment.astype("datetime64[D]")
-        self.is_near = (earliest <= today + MAX_DAYS_AHEAD) & (latest >= today - MAX_DAYS_BEHIND)
+        self.is_near = earliest <= today + MAX_DAYS_AHEAD * DAY
+        self.is_near &= latest >= today - MAX_DAYS_BEHIND * DAY
         # So early in a quarter, the next report is more likely that of the quarter before.
         self.is_early = earliest > today + _EARLY_DAYS
         # Of each key: when its newest value was stamped, and when its newest dated actual was.
