@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--version", metavar="NAME", required=True, help="a name never used before")
     purpose = "a new .toml file, or a folder to get one set for each metric"
-    options.add_path(parser, "--out", purpose, required=True)
+    options.add_out(parser, "FILE", purpose, required=True)
     parser.add_argument(
         "--like",
         metavar="SET",

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_path(parser, "--panel", purpose, action="append", default=[])
     options.add_params(parser)
     options.add_fields(parser)
-    options.add_path(parser, "--out", "write a refreshed copy, and leave BOOK as it is", "COPY")
+    options.add_out(parser, "COPY", "write a refreshed copy, and leave BOOK as it is")
     options.add_overwrite(parser)
     options.add_reading(parser)
 
