@@ -118,10 +118,9 @@ class Backtest:
 
     def save_events(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the event table as CSV, TSV or Parquet."""
-        check_not_an_input(user_path(path), self.files)
-        write_table(
-            self._event_columns(), user_path(path), bool(self.panel.zoned), overwrite=overwrite
-        )
+        target = user_path(path)
+        check_not_an_input(target, self.files)
+        write_table(self._event_columns(), target, bool(self.panel.zoned), overwrite=overwrite)
 
     def _event_columns(self) -> dict[str, Column]:
         rows = self.outcomes

@@ -46,12 +46,13 @@ def preview(
     from anchored.panel.sources.frames import to_frame
 
     check_days(days)
-    if out is not None:
-        check_target(user_path(out), [], suffixes=SUFFIXES, overwrite=overwrite)
+    target = None if out is None else user_path(out)
+    if target is not None:
+        check_target(target, [], suffixes=SUFFIXES, overwrite=overwrite)
     settings = settings_for(panel, Settings(as_of, params, fields=()))
     found = preview_with(read_panel(panel, **reading), settings, days)
-    if out is not None:
-        write_preview(found, user_path(out), overwrite=overwrite)
+    if target is not None:
+        write_preview(found, target, overwrite=overwrite)
     frame = to_frame(found.table())
     frame.attrs["summary"] = found.summary
     return frame
