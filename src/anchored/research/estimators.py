@@ -23,7 +23,8 @@ class ConsensusGap:
     def predict(self, model: Any, consensus: Any) -> "pd.Series[float]":
         """The gap, or NaN where a value is missing or consensus is zero."""
         index, values = _aligned(model=model, consensus=consensus)
-        return pd.Series(relative_change(*values.values()), index, name="consensus_gap")
+        gap = relative_change(values["model"], values["consensus"])
+        return pd.Series(gap, index, name="consensus_gap")
 
 
 class AnchoredEstimate:

@@ -158,6 +158,10 @@ def _code(gains: dict[str, Gain]) -> str:
     """Only a forecast that beats consensus is held against the customary beat."""
     if gains["consensus"].high < 0:
         return "worse_than_consensus"
-    goes_on = gains["consensus"].low > 0 and "customary_beat" in gains
-    rival = "customary_beat" if goes_on else "consensus"
-    return f"better_than_{rival}" if gains[rival].low > 0 else f"no_better_than_{rival}"
+    if not gains["consensus"].low > 0:
+        return "no_better_than_consensus"
+    if "customary_beat" not in gains:
+        return "better_than_consensus"
+    if not gains["customary_beat"].low > 0:
+        return "no_better_than_customary_beat"
+    return "better_than_customary_beat"

@@ -113,7 +113,8 @@ def by_area(sheet: str, cells: Iterable[CellDifference]) -> Iterator[Difference]
     for area, problem in sorted(found):
         if area.is_one_cell:
             detail = first[area.left][area.top].detail
-            yield Difference(f"{sheet}!{area.first_cell}", problem + f" ({detail})" * bool(detail))
+            place = f"{sheet}!{area.first_cell}"
+            yield Difference(place, f"{problem} ({detail})" if detail else problem)
         else:
             yield Difference(f"{sheet}!{area}", problem)
 
